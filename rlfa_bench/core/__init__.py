@@ -1,0 +1,1 @@
+"""What every layer shares: array types, input checks, compilation and random streams."""

@@ -1,0 +1,100 @@
+"""Checks on input. Each returns the value it accepted, or names what is wrong with it."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, TypeVar
+
+import numpy as np
+import psutil
+
+from rlfa_bench.core.arrays import Floats
+
+Choice = TypeVar("Choice")
+
+# Squared distances between larger coordinates would overflow.
+LARGEST_VALUE = 1e150
+
+
+class InputError(ValueError):
+    """Something the user gave is wrong. The command line prints the message alone."""
+
+
+def count(name: str, value: Any, least: int = 1, most: float = math.inf) -> int:
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not whole or not least <= value <= most:
+        limits = f"of at least {least}" if most == math.inf else f"from {least} to {most:,}"
+        raise InputError(f"{name} must be a whole number {limits}, got {value!r}")
+    return int(value)
+
+
+def number(name: str, value: Any, least: float = -math.inf, most: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise InputError(f"{name} must be a finite number, got {value!r}")
+    if not least <= float(value) <= most:
+        raise InputError(f"{name} must lie in [{least:g}, {most:g}], got {value!r}")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    if number(name, value) <= 0:
+        raise InputError(f"{name} must be above 0, got {value!r}")
+    return float(value)
+
+
+def fraction(name: str, value: Any) -> float:
+    if not 0 < number(name, value) < 1:
+        raise InputError(f"{name} must lie strictly between 0 and 1, got {value!r}")
+    return float(value)
+
+
+def one_of(name: str, value: Choice, options: Collection[Any]) -> Choice:
+    if value not in list(options):
+        raise InputError(f"{name} must be one of {', '.join(map(str, options))}; got {value!r}")
+    return value
+
+
+def finite_array(name: str, values: Any) -> Floats:
+    try:
+        array = np.asarray(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}") from None
+    if array.size and not (array.min() > -LARGEST_VALUE and array.max() < LARGEST_VALUE):
+        where = np.argwhere(~(np.abs(np.atleast_1d(array)) < LARGEST_VALUE))[0]
+        value = np.atleast_1d(array)[tuple(where)]
+        shown = "NaN" if np.isnan(value) else f"{value:g}"
+        raise InputError(
+            f"{name} must be finite (under {LARGEST_VALUE:g}), but row {where[0]} holds {shown}"
+        )
+    return array
+
+
+def points(name: str, values: Any, dim: int) -> Floats:
+    """Rows of `dim` coordinates. A flat array is one point, or many if `dim` is 1."""
+    array = finite_array(name, values)
+    if array.ndim < 2 and (dim == 1 or array.size == dim):
+        array = array.reshape(-1, dim)
+    if array.ndim != 2 or array.shape[1] != dim:
+        raise InputError(f"{name} must have shape (n, {dim}), got {array.shape}")
+    return array
+
+
+def probabilities(name: str, values: Any) -> Floats:
+    """Distributions along the last axis."""
+    array = finite_array(name, values)
+    if (array < 0).any():
+        raise InputError(f"{name} must not be negative, but holds {array.min():g}")
+    sums = np.atleast_1d(array.sum(axis=-1))
+    worst = sums.flat[np.abs(sums - 1).argmax()]
+    if abs(worst - 1) > 1e-6:
+        raise InputError(f"{name} must sum to 1, but sum to {worst:.7g}")
+    return array
+
+
+def fits_in_memory(what: str, n_bytes: float, way_out: str) -> None:
+    total = psutil.virtual_memory().total
+    if n_bytes > total:
+        raise InputError(
+            f"{what} needs about {n_bytes / 1e9:,.1f} GB of memory and this machine has "
+            f"{total / 1e9:,.1f} GB: {way_out}"
+        )

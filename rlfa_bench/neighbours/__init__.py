@@ -1,0 +1,1 @@
+"""Exact, compiled neighbour search."""

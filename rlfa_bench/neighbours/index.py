@@ -1,0 +1,45 @@
+"""The mean over N(s, a), the k nearest samples with action a, for a fixed set of samples."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Floats, Ints
+from rlfa_bench.neighbours.forest import MAX_NORM
+from rlfa_bench.neighbours.line import LineNeighbours
+from rlfa_bench.neighbours.spatial import SpatialNeighbours
+
+_NORM_CODES = {1: 1, 2: 2, math.inf: MAX_NORM, "inf": MAX_NORM}
+
+
+class Neighbours(Protocol):
+    """Values are given in the index's own order: entry i belongs to sample `samples[i]`.
+
+    An action with fewer than k samples averages those it has. One with none has mean −∞.
+    """
+
+    samples: Ints
+
+    def visiting_order(self, points: Floats) -> Ints:
+        """The order in which `best_mean_at` needs these points."""
+
+    def best_mean_at(self, points: Floats) -> Callable[[Floats], Floats]:
+        """Search once, and return the map from values to max over a of their mean on N(s, a)."""
+
+    def hold(self, values: Floats) -> None:
+        """Keep values for `means_and_radii`."""
+
+    def means_and_radii(self, points: Floats) -> tuple[Floats, Floats]:
+        """By point and action: the mean of the held values, and the farthest neighbour's distance."""
+
+
+def index_samples(states: Floats, actions: Ints, n_actions: int, k: int, norm: Any) -> Neighbours:
+    k = min(k, len(states))
+    if states.shape[1] == 1:
+        return LineNeighbours(states, actions, n_actions, k)
+    return SpatialNeighbours(states, actions, n_actions, k, norm_code(norm))
+
+
+def norm_code(norm: Any) -> int:
+    return _NORM_CODES[checks.one_of("norm", norm, [1, 2, "inf"]) if norm != math.inf else norm]

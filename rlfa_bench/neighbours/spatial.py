@@ -1,0 +1,215 @@
+"""Means over neighbours in two or more dimensions.
+
+Points are visited along a short tour, so consecutive neighbourhoods overlap. Only the samples
+that enter and leave are stored, and a sweep keeps a running sum.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rlfa_bench.core.arrays import Bools, Floats, Ints, Masks
+from rlfa_bench.core.compiled import chunks, inlined, kernel, thread_map
+from rlfa_bench.neighbours.forest import FIRST_CHILD, Forest, plant, summarise_leaves
+from rlfa_bench.neighbours.lanes import WIDTH, Mask, bit_count, first_lane, without_first
+from rlfa_bench.neighbours.search import (
+    NO_GUESS,
+    Found,
+    farthest,
+    nearest,
+    room_for,
+    slack_for,
+    total_value,
+)
+from rlfa_bench.neighbours.tour import tour
+
+_CHUNK = 8192
+# Starting the running sum afresh now and then keeps its rounding small.
+_RESTART_EVERY = 1024
+_UNROLL = 4
+
+
+class Changes(NamedTuple):
+    """How one action's neighbourhood changes from point to point."""
+
+    entries: Ints  # 2·slot for a sample that enters, 2·slot + 1 for one that leaves
+    ends: Ints  # by point: where its entries end
+    restarts: Bools  # by point: whether its entries are the whole neighbourhood
+
+
+class SpatialNeighbours:
+    def __init__(self, states: Floats, actions: Ints, n_actions: int, k: int, norm: int) -> None:
+        counts = np.bincount(actions, minlength=n_actions)
+        leaves = np.maximum(1, -(-counts // WIDTH))
+        self._forest, _ = plant(states, actions, leaves, norm, np.zeros((1, len(states))))
+        self._sizes = np.minimum(counts, k)
+        self._seen = [int(action) for action in np.flatnonzero(counts)]
+        self.samples = self._forest.stamps
+
+    def visiting_order(self, points: Floats) -> Ints:
+        return tour(points, self._forest.norm)
+
+    def best_mean_at(self, points: Floats) -> Callable[[Floats], Floats]:
+        parts = chunks(len(points), _CHUNK)
+        recorded = thread_map(lambda part: self._record(points[part]), parts)
+        signed = np.zeros((len(self.samples) + 1, 2))
+
+        def best_mean(values: Floats) -> Floats:
+            signed[:-1, 0] = values
+            np.negative(values, out=signed[:-1, 1])
+            best = np.full(len(points), -np.inf)
+
+            def sweep(chunk: int) -> None:
+                for action, changes in zip(self._seen, recorded[chunk], strict=True):
+                    _raise_to_means(*changes, signed.ravel(), self._sizes[action], best[parts[chunk]])
+
+            thread_map(sweep, range(len(parts)))
+            return best
+
+        return best_mean
+
+    def hold(self, values: Floats) -> None:
+        self._forest.values.flat = values
+        summarise_leaves(self._forest)
+
+    def means_and_radii(self, points: Floats) -> tuple[Floats, Floats]:
+        order = self.visiting_order(points)
+        means = np.full((len(points), len(self._sizes)), -np.inf)
+        radii = np.full_like(means, np.inf)
+
+        def search(part: slice) -> None:
+            found = room_for(self._forest, int(self._sizes.max()))
+            _search(self._forest, self._sizes, points, order[part], found, means, radii)
+
+        thread_map(search, chunks(len(points), _CHUNK))
+        return means, radii
+
+    def _record(self, points: Floats) -> list[Changes]:
+        forest, k = self._forest, int(self._sizes.max())
+        found, n_leaves = room_for(forest, k), len(forest.live)
+        touched = np.empty((2, min(k, n_leaves) + 1 + n_leaves // 16), np.int64)
+        taken = np.zeros((2, n_leaves), np.uint64)
+        # Pages that are never written cost nothing, and the used part is copied out.
+        entries = np.empty(len(points) * min(k + _UNROLL, 256) + k + _UNROLL, np.int32)
+        recorded = []
+        for action in self._seen:
+            ends, restarts = np.empty(len(points), np.int64), np.empty(len(points), bool)
+            while not _record(
+                forest, action, self._sizes[action], points, found, touched, taken,
+                Changes(entries, ends, restarts),
+            ):  # fmt: skip
+                taken[:] = 0
+                entries = np.empty(4 * len(entries), np.int32)
+            taken[:] = 0
+            recorded.append(Changes(entries[: ends[-1]].copy(), ends, restarts))
+        return recorded
+
+
+@kernel
+def _search(
+    forest: Forest, sizes: Ints, points: Floats, order: Ints, found: Found, means: Floats, radii: Floats
+) -> None:
+    for action in range(len(sizes)):
+        k, guess = sizes[action], NO_GUESS
+        slack = slack_for(forest, k)
+        for at in order[: len(order) if k else 0]:
+            rows, blocks, guess = nearest(forest, action, 1, points[at], k, guess, slack, found)
+            means[at, action] = total_value(forest, found, rows, blocks, 0) / k
+            radii[at, action] = farthest(forest, found, rows)
+
+
+@kernel
+def _record(
+    forest: Forest,
+    action: int,
+    k: int,
+    points: Floats,
+    found: Found,
+    touched: Ints,
+    taken: Masks,
+    changes: Changes,
+) -> bool:
+    """Fill `changes`; False if it has too little room.
+
+    `touched` lists the leaves of this neighbourhood and of the last, and `taken` their lanes.
+    """
+    entries, nothing = changes.entries, 2 * len(forest.stamps)
+    guess, slack = NO_GUESS, slack_for(forest, k)
+    now, n_before, end = 0, 0, 0
+    for at in range(len(points)):
+        if end + k + _UNROLL > len(entries):
+            return False
+        if at % _RESTART_EVERY and _same_point(points[at], points[at - 1]):
+            changes.ends[at], changes.restarts[at] = end, False
+            continue
+        rows, blocks, guess = nearest(forest, action, 1, points[at], k, guess, slack, found)
+        before, now = now, 1 - now
+        n_now = _list_leaves(forest, found, rows, blocks, touched[now], taken[now])
+        entering = 0
+        for leaf in touched[now, :n_now]:
+            entering += bit_count(taken[now, leaf] & ~taken[before, leaf])
+
+        restart = 2 * entering >= k or at % _RESTART_EVERY == 0
+        for leaf in touched[now, :n_now]:
+            lanes = taken[now, leaf] if restart else taken[now, leaf] & ~taken[before, leaf]
+            end = _append(entries, end, 2 * WIDTH * leaf, lanes)
+        for leaf in touched[before, :n_before]:
+            if not restart:
+                end = _append(entries, end, 2 * WIDTH * leaf + 1, taken[before, leaf] & ~taken[now, leaf])
+            taken[before, leaf] = 0
+        for extra in range(_UNROLL - 1):
+            entries[end + extra] = nothing
+        end += -end % _UNROLL
+        changes.ends[at], changes.restarts[at], n_before = end, restart, n_now
+    return True
+
+
+@inlined
+def _same_point(point: Floats, other: Floats) -> bool:
+    same = True
+    for axis in range(len(point)):
+        same &= point[axis] == other[axis]
+    return same
+
+
+@inlined
+def _list_leaves(
+    forest: Forest, found: Found, rows: int, blocks: int, leaves: Ints, taken: Masks
+) -> int:
+    listed = 0
+    for row in range(rows):
+        leaves[listed], taken[found.leaves[row]] = found.leaves[row], found.masks[row]
+        listed += found.masks[row] != 0
+    for block in range(blocks):
+        lanes = found.block_masks[block]
+        while lanes:
+            leaf = forest.links[found.block_nodes[block], FIRST_CHILD] + first_lane(lanes)
+            leaves[listed], taken[leaf] = leaf, forest.live[leaf]
+            listed, lanes = listed + 1, without_first(lanes)
+    return listed
+
+
+@inlined
+def _append(entries: Ints, end: int, first_entry: int, lanes: Mask) -> int:
+    while lanes:
+        entries[np.uint64(end)] = first_entry + 2 * first_lane(lanes)
+        end, lanes = end + 1, without_first(lanes)
+    return end
+
+
+@kernel
+def _raise_to_means(
+    entries: Ints, ends: Ints, restarts: Bools, signed: Floats, k: int, best: Floats
+) -> None:
+    total, at = 0.0, np.uint64(0)
+    one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)
+    for point in range(len(ends)):
+        change = 0.0
+        while at < np.uint64(ends[point]):
+            change += (signed[np.uint32(entries[at])] + signed[np.uint32(entries[at + one])]) + (
+                signed[np.uint32(entries[at + two])] + signed[np.uint32(entries[at + three])]
+            )
+            at += np.uint64(_UNROLL)
+        total = change if restarts[point] else total + change
+        best[point] = max(best[point], total / k)

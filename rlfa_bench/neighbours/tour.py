@@ -1,0 +1,31 @@
+"""An order of visiting points in which each is close to the one before."""
+
+import numpy as np
+
+from rlfa_bench.core.arrays import Floats, Ints
+from rlfa_bench.core.compiled import kernel
+from rlfa_bench.neighbours.forest import Forest, plant
+from rlfa_bench.neighbours.lanes import WIDTH, lane_bit
+from rlfa_bench.neighbours.search import closest_lane, leaf_distances
+
+
+def tour(points: Floats, norm: int) -> Ints:
+    order = np.arange(len(points))
+    if len(points) > WIDTH:
+        leaves = np.array([-(-len(points) // WIDTH)])
+        forest, _ = plant(points, np.zeros_like(order), leaves, norm, np.empty((0, len(points))))
+        _walk(forest, points, order)
+    return order
+
+
+@kernel
+def _walk(forest: Forest, points: Floats, order: Ints) -> None:
+    """Leaf by leaf, always stepping to the nearest point not yet visited."""
+    here, visited = 0, 0
+    for leaf in range(len(forest.live)):
+        waiting = forest.live[leaf]
+        while waiting:
+            lane = closest_lane(leaf_distances(forest, leaf, points[here]), waiting)
+            waiting &= ~lane_bit(lane)
+            here = order[visited] = forest.stamps[leaf * WIDTH + lane]
+            visited += 1

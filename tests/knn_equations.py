@@ -1,0 +1,83 @@
+"""Zhao and Lai's equations, written out with no thought for speed, and awkward data for them."""
+
+import math
+
+import numpy as np
+
+from rlfa_bench.core.transitions import Transitions
+
+
+def neighbourhood(data, candidates, point, action, k, norm):
+    candidates = candidates[data.actions[candidates] == action]
+    gaps = np.abs(data.states[candidates] - point)
+    distances = np.zeros(len(candidates))
+    for gap in gaps.T:
+        distances = np.maximum(distances, gap) if norm == "inf" else distances + gap**norm
+    return candidates[np.argsort(distances, kind="stable")[:k]]
+
+
+def offline_q(data, points, gamma, k, norm):
+    everyone, actions = np.arange(len(data)), range(data.action_count)
+
+    def neighbourhoods(states):
+        return [
+            np.array([neighbourhood(data, everyone, state, action, k, norm) for state in states])
+            for action in actions
+        ]
+
+    def q(values, sets):  # (17), (19)
+        return np.column_stack(
+            [values[own].mean(axis=1) if own.size else np.full(len(own), -np.inf) for own in sets]
+        )
+
+    at_next, values = neighbourhoods(data.next_states), np.zeros(len(data))
+    while True:
+        new = data.rewards + gamma * ~data.terminated * q(values, at_next).max(axis=1)  # (18)
+        if np.abs(new - values).max() < 1e-9 * (1 - gamma):
+            return q(new, neighbourhoods(points))
+        values = new
+
+
+def online_q(data, points, gamma, norm, k=None, beta=None):
+    dim, values = data.dim, np.zeros(len(data))
+    beta = beta or gamma ** ((dim + 2) / (dim + 3))
+
+    def q(t, state):  # (29), (31); step j is row j - 1
+        window = np.arange(math.ceil(beta * t), t) - 1
+        count = k or math.ceil(((1 - beta) * t) ** (2 / (dim + 2)) - 1e-11)
+        sets = [neighbourhood(data, window, state, a, count, norm) for a in range(data.action_count)]
+        return [values[own].mean() if len(own) else 0.0 for own in sets]
+
+    for row in range(len(data)):  # (30)
+        future = 0.0 if data.terminated[row] else max(q(row + 1, data.next_states[row]))
+        values[row] = data.rewards[row] + gamma * future
+    return np.array([q(len(data), point) for point in points])
+
+
+STATE_KINDS = {
+    "uniform": lambda rng, shape: rng.random(shape),
+    "lattice": lambda rng, shape: rng.integers(0, 6, shape) / 2,
+    "atom": lambda rng, shape: rng.random(shape) * (rng.random((shape[0], 1)) < 0.3),
+    "constant": lambda rng, shape: np.ones(shape),
+    "skewed": lambda rng, shape: rng.random(shape) ** 8,
+    "heavy": lambda rng, shape: rng.standard_cauchy(shape),
+    "clusters": lambda rng, shape: rng.integers(0, 3, (shape[0], 1)) + 1e-4 * rng.random(shape),
+    "offset": lambda rng, shape: 1e9 + rng.random(shape),
+    "walk": lambda rng, shape: np.cumsum(rng.normal(0.01, 0.02, shape), axis=0),
+}
+
+
+def awkward_data(seed, kind, size, dim, action_weights=(1, 1), termination=0.0):
+    """Transitions, and points to query among and beyond them."""
+    rng = np.random.default_rng(seed)
+    states = STATE_KINDS[kind](rng, (size + 1, dim))
+    weights = np.array(action_weights) / np.sum(action_weights)
+    data = Transitions(
+        states[:-1],
+        rng.choice(len(weights), size, p=weights),
+        rng.normal(-0.3, 1, size),
+        states[1:],
+        rng.random(size) < termination,
+    )
+    seen = states[rng.integers(0, size, 40)]
+    return data, np.vstack([seen, seen + 0.25, seen[:4] + 100])
