@@ -98,3 +98,10 @@ def fits_in_memory(what: str, n_bytes: float, way_out: str) -> None:
             f"{what} needs about {n_bytes / 1e9:,.1f} GB of memory and this machine has "
             f"{total / 1e9:,.1f} GB: {way_out}"
         )
+
+
+def sizes(name: str, values: Any, most: float = math.inf) -> list[int]:
+    """Distinct whole numbers, in rising order."""
+    if isinstance(values, str) or not isinstance(values, Collection) or len(values) == 0:
+        raise InputError(f"{name} must be a list such as [1024,4096,16384], got {values!r}")
+    return sorted({count(f"each of {name}", value, most=most) for value in values})

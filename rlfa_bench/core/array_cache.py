@@ -1,0 +1,42 @@
+"""Arrays that are costly to compute and shared between tasks, such as ground truth."""
+
+import contextlib
+import hashlib
+import io
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rlfa_bench.core.files import write_atomically
+
+Arrays = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ArrayCache:
+    """`scope` stands for all that the arrays depend on besides their name: settings and code.
+
+    Without a folder nothing is kept. A damaged file is computed again.
+    """
+
+    folder: Path | None = None
+    scope: str = ""
+
+    def get(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        if self.folder is None:
+            return compute()
+        key = hashlib.sha256(f"{self.scope}/{name}".encode()).hexdigest()[:24]
+        path = self.folder / f"{key}.npz"
+        damaged = contextlib.suppress(OSError, EOFError, ValueError, zipfile.BadZipFile)
+        with damaged, path.open("rb") as file:
+            return dict(np.load(file))
+        arrays, content = compute(), io.BytesIO()
+        np.savez(content, **arrays)
+        # A full or read-only disk costs time here, never a result.
+        with contextlib.suppress(OSError):
+            write_atomically(path, content.getvalue())
+        return arrays
