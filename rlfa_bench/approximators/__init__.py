@@ -1,0 +1,1 @@
+"""Function classes that can be fitted to data: linear, kernel and network."""
