@@ -1,0 +1,4 @@
+_target_: rlfa_bench.sampling.exact.Exact
+sizes: ${powers:3,8}  # each probe says what its size counts
+about:
+  text: No learning. A probe computes its quantity from the model at each size.

@@ -1,0 +1,70 @@
+"""Applying each of a study's checks to its results."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from rlfa_bench.analysis.comparisons import judge_comparison
+from rlfa_bench.analysis.curves import Curve, curves_of
+from rlfa_bench.analysis.findings import Finding
+from rlfa_bench.analysis.inequalities import judge_inequality
+from rlfa_bench.analysis.rate_checks import judge_rate
+from rlfa_bench.analysis.results import CellResults
+from rlfa_bench.analysis.study import AnyCheck, ComparisonCheck, InequalityCheck, Role, Study
+from rlfa_bench.core.checks import InputError
+
+Arms = Mapping[str, list[CellResults]]
+
+
+def analyse(study: Study, cells: Sequence[CellResults]) -> list[Finding]:
+    arms = defaultdict(list)
+    for cell in cells:
+        arms[cell.arm].append(cell)
+    findings: list[Finding] = []
+    sections: list[tuple[Role, list[AnyCheck]]] = [
+        ("claim", study.claims),
+        ("observation", study.observations),
+    ]
+    for role, section in sections:
+        for position, check in enumerate(section):
+            try:
+                findings += _findings(check, role, arms)
+            except InputError as error:
+                raise InputError(f"{role}s[{position}]: {error}") from None
+    return findings
+
+
+def _findings(check: AnyCheck, role: Role, arms: Arms) -> Iterator[Finding]:
+    rival = [check.against] if isinstance(check, ComparisonCheck) else []
+    for name in (*check.arms, *check.controls, *rival):
+        if name not in arms:
+            raise InputError(f"there is no arm {name!r}; there are: {', '.join(arms)}")
+    if role == "claim" and getattr(check, "exponent", "") is None:
+        raise InputError("a claim needs one of the keys exponent, at_most and against")
+
+    def curves(names: list[str]) -> list[Curve]:
+        return list(curves_of(check, [cell for name in names for cell in arms[name]]))
+
+    rivals = curves(rival)
+
+    def judge(curve: Curve, role: Role) -> Finding:
+        if check.mark:
+            curve.constant(check.mark)
+        if isinstance(check, ComparisonCheck):
+            return judge_comparison(check, role, curve, rivals)
+        if isinstance(check, InequalityCheck):
+            return judge_inequality(check, role, curve)
+        return judge_rate(check, role, curve)
+
+    subjects = curves(check.arms or [a for a in arms if a not in (*check.controls, *rival)])
+    if not subjects and role == "claim":
+        raise InputError(f"no cell is left to check, with only: {check.only}")
+    for curve in subjects:
+        unmet = sorted({a for c, _ in curve.points for a in set(check.assumes) - c.assumptions})
+        finding = judge(curve, "observation" if unmet else role)
+        if unmet:
+            finding.flags["assumptions"] = (
+                f"The environment does not state {', '.join(unmet)}, so the bound need not apply."
+            )
+        yield finding
+    for curve in curves(check.controls):
+        yield judge(curve, "control" if role == "claim" else role)

@@ -1,0 +1,162 @@
+"""The report of a sweep, a study or a table of errors."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from rlfa_bench.analysis.findings import Finding
+from rlfa_bench.analysis.results import CellResults
+from rlfa_bench.analysis.study import Study
+from rlfa_bench.core.files import write_atomically
+from rlfa_bench.report import wording
+from rlfa_bench.report.document import Block, Bullets, Code, Heading, Table, Text, write_page
+from rlfa_bench.report.pictures import pictures_of
+from rlfa_bench.report.tables import rates_json, results_csv
+
+MOST_SENTENCES = 24
+
+
+def write_report(
+    folder: Path,
+    study: Study,
+    cells: Sequence[CellResults],
+    findings: Sequence[Finding],
+    command: str,
+    provenance: str = "",
+) -> None:
+    """results.csv, rates.json, report.html, report.md and figures/."""
+    write_atomically(folder / "results.csv", results_csv(cells))
+    write_atomically(folder / "rates.json", rates_json(findings))
+    blocks = [
+        *_verdicts(findings, cells),
+        *([Text(study.about)] if study.about else []),
+        *_failures(cells),
+        *_all_checks(findings),
+        Heading("Figures"),
+        *pictures_of(findings, cells),
+        *_comparisons(findings),
+        *_ground_truth(cells),
+        Heading("Reproduce"),
+        Code(command),
+        *([Text(provenance)] if provenance else []),
+    ]
+    write_page(folder, "report", study.title or "Convergence rates", blocks)
+
+
+def _verdicts(findings: Sequence[Finding], cells: Sequence[CellResults]) -> Iterator[Block]:
+    if failed := sum(len(cell.failures) for cell in cells):
+        total = sum(len(cell.seeds) for cell in cells)
+        yield Text("See Failures below.", f"{failed} of {total} tasks have no result.", "bad")
+    judged = [finding for finding in findings if finding.role != "observation"]
+    if judged:
+        yield Text(wording.CAVEAT, wording.tally(judged))
+    else:
+        yield Text(wording.CAVEAT, "Nothing is claimed here: these are observations.")
+        judged = [finding for finding in findings if finding.verdict != "observed"]
+        judged = judged or [finding for finding in findings if finding.rate]
+    judged.sort(key=lambda finding: (finding.as_required, finding.role))
+    yield Bullets(
+        [
+            Text(wording.sentence(f), f"{f.role.capitalize()}: {f.verdict}.", wording.tone(f))
+            for f in judged[:MOST_SENTENCES]
+        ]
+    )
+    if len(judged) > MOST_SENTENCES:
+        yield Text(f"The other {len(judged) - MOST_SENTENCES:,} are in the table.")
+
+
+def _failures(cells: Sequence[CellResults]) -> Iterator[Block]:
+    rows = []
+    for cell in cells:
+        seeds = defaultdict(list)
+        for seed, message in cell.failures.items():
+            seeds[message.partition("\n")[0]].append(str(seed))
+        rows += [[cell.label(), ", ".join(named), why] for why, named in seeds.items()]
+    if rows:
+        yield Heading("Failures")
+        yield Table(["Cell", "Seeds", "What happened"], rows)
+
+
+def _all_checks(findings: Sequence[Finding]) -> Iterator[Block]:
+    columns = ["Curve", "Metric", "Role", "Verdict", "Measured", "Predicted", "Band", "Notes"]
+    rows: list[list[Text | str]] = [
+        [
+            finding.curve.label,
+            finding.curve.metric,
+            finding.role,
+            Text("", finding.verdict, wording.tone(finding)),
+            wording.measured(finding) or _lowest(finding),
+            wording.predicted(finding),
+            wording.band(finding),
+            " ".join([*_left_out(finding), *finding.flags.values()]),
+        ]
+        for finding in findings
+    ]
+    yield Heading("All checks")
+    yield Text("A measured rate is the slope on logarithmic axes, with its 95% interval.")
+    yield Table(columns, rows)
+
+
+def _lowest(finding: Finding) -> str:
+    mean = finding.curve.y.mean(axis=0)
+    if np.isnan(mean).any():
+        return ""
+    return f"lowest {mean.min():.3g} at {finding.curve.x[mean.argmin()]:.4g}"
+
+
+def _left_out(finding: Finding) -> Iterator[str]:
+    if finding.fitted is not None and not finding.fitted.all():
+        points = ", ".join(f"{x:,.7g}" for x in finding.curve.x[~finding.fitted])
+        yield f"Left out by the study's rule: {points}."
+
+
+def _comparisons(findings: Sequence[Finding]) -> Iterator[Block]:
+    compared = [finding for finding in findings if "differences" in finding.details]
+    if not compared:
+        return
+    yield Heading("Paired differences")
+    yield Table(
+        ["Curve", "Minus", "Metric", "At", "Mean difference and 95% interval"],
+        [
+            [
+                *(f.curve.label, f.details["against"], f.curve.metric, f"{row['x']:,.7g}"),
+                wording.difference(row["mean"], *row["interval"]),
+            ]
+            for f in compared
+            for row in f.details["differences"]
+        ],
+    )
+    needs = {
+        (f.curve.metric, row["level"], row["label"]): row
+        for f in compared
+        for row in f.details["reach"]
+    }
+    if needs:
+        yield Heading("What it takes to reach a value")
+        yield Table(
+            ["Metric", "Value", "Curve", compared[0].curve.x_label, "Seconds"],
+            [
+                [
+                    *(metric, f"{level:g}", label, f"{row['relation']} {row['x']:,.0f}"),
+                    "" if row["seconds"] is None else f"{row['seconds']:.2g}",
+                ]
+                for (metric, level, label), row in sorted(needs.items())
+            ],
+        )
+
+
+def _ground_truth(cells: Sequence[CellResults]) -> Iterator[Block]:
+    rows = []
+    for cell in filter(lambda cell: cell.truth, cells):
+        figures = []
+        for metric, errors in cell.truth_errors.items():
+            with np.errstate(all="ignore"):
+                share = np.fmax.reduce(errors / np.abs(cell.values[metric]).min(axis=1))
+            if errors.max() > 0:
+                figures.append(f"{metric}: {errors.max():.1e} ({share:.2%})")
+        rows.append([cell.label(), cell.truth, "; ".join(figures) or "none"])
+    if rows:
+        yield Heading("Ground truth")
+        yield Table(["Cell", "Method", "Its error (as a share of the smallest value)"], rows)

@@ -1,0 +1,34 @@
+"""Findings as a plain table."""
+
+from collections.abc import Sequence
+
+from rlfa_bench.analysis.findings import Finding
+from rlfa_bench.report import wording
+
+MOST_ROWS = 40
+
+
+def verdict_table(findings: Sequence[Finding]) -> str:
+    """Claims and controls come first. A curve that is only drawn is left to the report."""
+    shown = [f for f in findings if f.verdict != "observed" or f.rate]
+    shown.sort(key=lambda finding: finding.role == "observation")
+    rows = [["curve", "metric", "role", "slope", "95% interval", "theory", "verdict"]]
+    for finding in shown[:MOST_ROWS]:
+        flags = f" ({', '.join(finding.flags)})" if finding.flags else ""
+        rows.append(
+            [
+                *(finding.curve.label, finding.curve.metric, finding.role, wording.slope(finding)),
+                wording.interval(finding) or wording.measured(finding),
+                wording.predicted(finding),
+                finding.verdict + flags,
+            ]
+        )
+    lines = aligned(rows) if shown else []
+    if len(shown) > MOST_ROWS:
+        lines.append(f"… and {len(shown) - MOST_ROWS:,} more in the report")
+    return "\n".join([*lines, wording.tally(findings)]).strip()
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
