@@ -90,7 +90,11 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|---|--:|--:|--:|")
     for name in names:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            print(process.submit(importlib.import_module("benchmarks.__main__").measure, name).result())
+            print(
+                process.submit(
+                    importlib.import_module("benchmarks.__main__").measure, name
+                ).result()
+            )
 
 
 if __name__ == "__main__":

@@ -45,7 +45,9 @@ def online_q(data, points, gamma, norm, k=None, beta=None):
     def q(t, state):  # (29), (31); step j is row j - 1
         window = np.arange(math.ceil(beta * t), t) - 1
         count = k or math.ceil(((1 - beta) * t) ** (2 / (dim + 2)) - 1e-11)
-        sets = [neighbourhood(data, window, state, a, count, norm) for a in range(data.action_count)]
+        sets = [
+            neighbourhood(data, window, state, a, count, norm) for a in range(data.action_count)
+        ]
         return [values[own].mean() if len(own) else 0.0 for own in sets]
 
     for row in range(len(data)):  # (30)

@@ -140,3 +140,18 @@ def test_bad_data_is_named(name, value, message):
     good = {"states": [0, 1], "actions": [0, 1], "rewards": [0, 1], "next_states": [1, 0]}
     with pytest.raises(InputError, match=message):
         Transitions(**{**good, name: value})
+
+
+@pytest.mark.parametrize("dim", [1, 3])
+def test_targets_restore_a_fitted_learner(dim):
+    data, points = awkward_data(8, "atom", 2000, dim, (5, 0, 1), termination=0.1)
+    fractions = []
+    fitted = OfflineKNN(0.9, norm=1).fit(data, progress=fractions.append)
+    assert len(fractions) > 2
+    assert fractions == sorted(fractions)
+    assert fractions[-1] == 1
+    future = 0.9 * ~data.terminated * fitted.q(data.next_states).max(axis=1)
+    np.testing.assert_allclose(fitted.targets, data.rewards + future, rtol=0, atol=2e-6)
+    restored = OfflineKNN.from_targets(data.states, data.actions, fitted.targets, 0.9, fitted.k, 1)
+    for again in (restored, copy.deepcopy(fitted), pickle.loads(pickle.dumps(fitted))):
+        np.testing.assert_array_equal(again.q_and_radii(points), fitted.q_and_radii(points))

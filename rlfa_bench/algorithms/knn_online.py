@@ -42,6 +42,11 @@ class OnlineKNN:
         self.n_actions = n_actions
         self._norm = norm_code(norm)
         self._count = NeighbourCount.from_settings(k, k_exponent, k_scale)
+        if self._count.from_data:
+            raise checks.InputError(
+                "k=auto needs all the data at once, so only the offline method has it: "
+                "give a whole number, or leave k unset for the paper's k(t)"
+            )
         self._memory: step.Memory | None = None
 
     def fit(self, data: Transitions) -> Self:
@@ -83,7 +88,9 @@ class OnlineKNN:
             beta = self.beta or self.gamma ** ((dim + 2) / (dim + 3))
             memory = step.Memory(
                 window=empty_window(dim, tracks, 1 if dim == 1 else self._norm, first_stamp=1),
-                constants=np.array([self.gamma, beta, self._count.scale, self._count.power(dim), 1]),
+                constants=np.array(
+                    [self.gamma, beta, self._count.scale, self._count.power(dim), 1]
+                ),
                 counters=np.zeros(4, np.int64),
                 last_state=np.zeros(dim),
                 last_values=np.zeros(tracks),
@@ -104,7 +111,9 @@ class OnlineKNN:
         if n_actions > len(memory.next_q):
             tracks[0] = tracks[-1]
         last_time = memory.counters[step.STEPS] + life_of(int(memory.window.forest.sizes.sum())) + 2
-        largest_k = self._count((1 - memory.constants[step.BETA]) * last_time, len(memory.last_state))
+        largest_k = self._count(
+            (1 - memory.constants[step.BETA]) * last_time, len(memory.last_state)
+        )
         memory.counters[step.N_ACTIONS] = n_actions
         self._memory = memory._replace(
             window=replanted(memory.window, n_actions, largest_k + 1, tracks),

@@ -78,7 +78,9 @@ def take_steps(
     for row in range(start, len(actions)):
         if not can_take(memory, actions[row]):
             return row
-        take_step(memory, states[row], actions[row], rewards[row], next_states[row], terminated[row])
+        take_step(
+            memory, states[row], actions[row], rewards[row], next_states[row], terminated[row]
+        )
     return len(actions)
 
 
@@ -87,4 +89,6 @@ def query(memory: Memory, points: Floats, q: Floats) -> None:  # (31)
     k, slack = memory.counters[K], memory.constants[SLACK]
     for action in range(q.shape[1]):
         for at in range(len(points)):
-            mean_near(memory.window, points[at], action, k, slack, False, q[at, action : action + 1])
+            mean_near(
+                memory.window, points[at], action, k, slack, False, q[at, action : action + 1]
+            )

@@ -16,6 +16,7 @@ class NeighbourCount:
 
     scale: float
     exponent: float | None
+    from_data: bool = False  # if so, the formula gives only a first k
 
     @classmethod
     def from_settings(cls, k: Any, k_exponent: Any, k_scale: Any) -> "NeighbourCount":
@@ -25,6 +26,10 @@ class NeighbourCount:
             return cls(scale, exponent)
         if k_exponent is not None or scale != 1:
             raise checks.InputError("give either k, or k_exponent and k_scale, not both")
+        if isinstance(k, str):
+            if k != "auto":
+                raise checks.InputError(f"k must be a whole number or auto, got {k!r}")
+            return cls(1.0, None, from_data=True)
         return cls(checks.count("k", k, most=2**40), 0.0)
 
     def power(self, dim: int) -> float:

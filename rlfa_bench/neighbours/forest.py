@@ -84,7 +84,8 @@ def plant(
         pending = np.empty((WIDTH, 3), np.int64)
         _fill(forest, tree, points, values, first_stamp, order[part], keys[part], pending, slots)
 
-    list((thread_map if len(points) > _THREADED_SAMPLES else map)(fill_tree, np.flatnonzero(sizes)))
+    planted = np.flatnonzero(sizes).tolist()
+    list((thread_map if len(points) > _THREADED_SAMPLES else map)(fill_tree, planted))
     return forest, slots
 
 
@@ -133,7 +134,7 @@ def _summarise(forest: Forest, leaf: int) -> None:
 
 @inlined
 def _enclose(forest: Forest, leaf: int, stamp: float) -> None:
-    """Widen the boxes above a leaf to hold all its samples, the earliest of which may be `stamp`."""
+    """Widen the boxes above a leaf to hold its samples, the earliest of which may be `stamp`."""
     nodes, live, dim = forest.nodes, forest.live[leaf], forest.coordinates.shape[1]
     for axis in range(dim):
         row = load(forest.coordinates, leaf * dim + axis)
@@ -168,7 +169,10 @@ def _link(leaves_per_tree: Ints, links: Ints, leaf_parents: Ints) -> int:
                 leaf_parents[first + lane] = node * WIDTH + lane
             else:
                 start, stop = leaves * lane // children, leaves * (lane + 1) // children
-                links[n_nodes, PARENT], links[n_nodes, FIRST_LEAF] = node * WIDTH + lane, first + start
+                links[n_nodes, PARENT], links[n_nodes, FIRST_LEAF] = (
+                    node * WIDTH + lane,
+                    first + start,
+                )
                 links[n_nodes, LEAVES] = stop - start
                 n_nodes += 1
         node += 1
@@ -196,7 +200,11 @@ def _fill(
             node = links[node, FIRST_CHILD] + low
             low, high = 0, links[node, CHILDREN]
             continue
-        offset, leaves, lanes = links[node, FIRST_LEAF] - first_leaf, links[node, LEAVES], links[node, CHILDREN]
+        offset, leaves, lanes = (
+            links[node, FIRST_LEAF] - first_leaf,
+            links[node, LEAVES],
+            links[node, CHILDREN],
+        )
         start = len(ids) * (offset + leaves * low // lanes) // n_leaves
         stop = len(ids) * (offset + leaves * high // lanes) // n_leaves
         if high - low > 1:

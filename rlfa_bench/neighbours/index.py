@@ -24,21 +24,25 @@ class Neighbours(Protocol):
     def visiting_order(self, points: Floats) -> Ints:
         """The order in which `best_mean_at` needs these points."""
 
-    def best_mean_at(self, points: Floats) -> Callable[[Floats], Floats]:
-        """Search once, and return the map from values to max over a of their mean on N(s, a)."""
+    def best_mean_at(
+        self, points: Floats, k: int, searched: Callable[[int], None]
+    ) -> Callable[[Floats], Floats]:
+        """Search once, and return the map from values to max over a of their mean on N(s, a).
+
+        `searched` is told the size of each batch of points that is done, from any thread.
+        """
 
     def hold(self, values: Floats) -> None:
         """Keep values for `means_and_radii`."""
 
-    def means_and_radii(self, points: Floats) -> tuple[Floats, Floats]:
-        """By point and action: the mean of the held values, and the farthest neighbour's distance."""
+    def means_and_radii(self, points: Floats, k: int) -> tuple[Floats, Floats]:
+        """By point and action: the held values' mean, and the farthest neighbour's distance."""
 
 
-def index_samples(states: Floats, actions: Ints, n_actions: int, k: int, norm: Any) -> Neighbours:
-    k = min(k, len(states))
+def index_samples(states: Floats, actions: Ints, n_actions: int, norm: Any) -> Neighbours:
     if states.shape[1] == 1:
-        return LineNeighbours(states, actions, n_actions, k)
-    return SpatialNeighbours(states, actions, n_actions, k, norm_code(norm))
+        return LineNeighbours(states, actions, n_actions)
+    return SpatialNeighbours(states, actions, n_actions, norm_code(norm))
 
 
 def norm_code(norm: Any) -> int:

@@ -14,10 +14,9 @@ _CHUNK = 1 << 17
 
 
 class LineNeighbours:
-    def __init__(self, states: Floats, actions: Ints, n_actions: int, k: int) -> None:
-        counts = np.bincount(actions, minlength=n_actions)
-        self._offsets = np.concatenate([[0], np.cumsum(counts)])
-        self._sizes = np.minimum(counts, k)
+    def __init__(self, states: Floats, actions: Ints, n_actions: int) -> None:
+        self._counts = np.bincount(actions, minlength=n_actions)
+        self._offsets = np.concatenate([[0], np.cumsum(self._counts)])
         self._positions = np.empty(len(states))
         self.samples: Ints = np.argsort(actions.astype(np.int16), kind="stable")
 
@@ -37,15 +36,18 @@ class LineNeighbours:
     def visiting_order(self, points: Floats) -> Ints:
         return points[:, 0].argsort()
 
-    def best_mean_at(self, points: Floats) -> Callable[[Floats], Floats]:
-        parts = chunks(len(points), _CHUNK)
-        ranges = thread_map(lambda part: self._ranges(points[part, 0]), parts)
+    def best_mean_at(
+        self, points: Floats, k: int, searched: Callable[[int], None]
+    ) -> Callable[[Floats], Floats]:
+        parts, sizes = chunks(len(points), _CHUNK), np.minimum(self._counts, k)
+        ranges = thread_map(lambda part: self._ranges(points[part, 0], sizes), parts)
+        searched(len(points))
 
         def best_mean(values: Floats) -> Floats:
             self.hold(values)
             best = np.full(len(points), -np.inf)
             thread_map(
-                lambda chunk: _raise_to_means(ranges[chunk], self._sizes, self._sums, best[parts[chunk]]),
+                lambda chunk: _raise_to_means(ranges[chunk], sizes, self._sums, best[parts[chunk]]),
                 range(len(parts)),
             )
             best += self._centre
@@ -58,18 +60,18 @@ class LineNeighbours:
         self._centre, self._sums = float(values.mean()), np.empty(len(values) + 1)
         _accumulate(values, self._centre, self._sums)
 
-    def means_and_radii(self, points: Floats) -> tuple[Floats, Floats]:
-        order = self.visiting_order(points)
-        means = np.full((len(points), len(self._sizes)), -np.inf)
+    def means_and_radii(self, points: Floats, k: int) -> tuple[Floats, Floats]:
+        order, sizes = self.visiting_order(points), np.minimum(self._counts, k)
+        means = np.full((len(points), len(sizes)), -np.inf)
         radii = np.full_like(means, np.inf)
-        ranges = self._ranges(points[order, 0])
-        _read(ranges, self._sizes, self._sums, self._positions, points, order, means, radii)
+        ranges = self._ranges(points[order, 0], sizes)
+        _read(ranges, sizes, self._sums, self._positions, points, order, means, radii)
         return means + self._centre, radii
 
-    def _ranges(self, queries: Floats) -> Ints:
-        """By action and sorted query: where the left part starts, its length, where the rest starts."""
-        ranges = np.empty((len(self._sizes), len(queries), 3), np.int32)
-        _locate(self._positions, self.samples, self._offsets, self._sizes, queries, ranges)
+    def _ranges(self, queries: Floats, sizes: Ints) -> Ints:
+        """By action and sorted query: the left part's start, its length, and the rest's start."""
+        ranges = np.empty((len(sizes), len(queries), 3), np.int32)
+        _locate(self._positions, self.samples, self._offsets, sizes, queries, ranges)
         return ranges
 
 
@@ -96,7 +98,9 @@ def _locate(
                 right = right_stop = start + k
                 if tied_across:
                     right, right_stop = _run_of(positions, start + k, first, stop)
-                taken = _share_of_earliest(stamps, left, rest, right, right_stop, k - (right - rest))
+                taken = _share_of_earliest(
+                    stamps, left, rest, right, right_stop, k - (right - rest)
+                )
             ranges[action, at, 0], ranges[action, at, 1], ranges[action, at, 2] = left, taken, rest
 
 

@@ -121,7 +121,9 @@ def nearest(
 def total_value(forest: Forest, found: Found, rows: int, blocks: int, track: int) -> float:
     total = 0.0
     for block in range(blocks):
-        totals = load(forest.nodes, found.block_nodes[block] * forest.nodes.shape[1] + TOTALS + track)
+        totals = load(
+            forest.nodes, found.block_nodes[block] * forest.nodes.shape[1] + TOTALS + track
+        )
         total += masked_sum(totals, found.block_masks[block])
     for row in range(rows):
         values = load(forest.values, found.leaves[row] * forest.values.shape[1] + track)
@@ -235,7 +237,10 @@ def _gather(
                 continue
             parent, lane = found.path[depth], closest_lane(gaps, waiting)
             found.unvisited[depth] = waiting & ~lane_bit(lane)
-            if found.gaps[depth, lane] == outer and forest.nodes[parent, EARLIEST, lane] > last_stamp:
+            if (
+                found.gaps[depth, lane] == outer
+                and forest.nodes[parent, EARLIEST, lane] > last_stamp
+            ):
                 continue
             node = forest.links[parent, FIRST_CHILD] + lane
 

@@ -28,6 +28,6 @@ def partition_at(keys: Floats, ids: Ints, start: int, stop: int, rank: int) -> N
         if np.int64(split) == rank:
             return
         if np.int64(split) < rank:
-            start = np.int64(split) + 1
+            start = int(np.int64(split)) + 1
         else:
-            stop = np.int64(split)
+            stop = int(np.int64(split))

@@ -39,20 +39,27 @@ class Changes(NamedTuple):
 
 
 class SpatialNeighbours:
-    def __init__(self, states: Floats, actions: Ints, n_actions: int, k: int, norm: int) -> None:
+    def __init__(self, states: Floats, actions: Ints, n_actions: int, norm: int) -> None:
         counts = np.bincount(actions, minlength=n_actions)
         leaves = np.maximum(1, -(-counts // WIDTH))
         self._forest, _ = plant(states, actions, leaves, norm, np.zeros((1, len(states))))
-        self._sizes = np.minimum(counts, k)
         self._seen = [int(action) for action in np.flatnonzero(counts)]
         self.samples = self._forest.stamps
 
     def visiting_order(self, points: Floats) -> Ints:
         return tour(points, self._forest.norm)
 
-    def best_mean_at(self, points: Floats) -> Callable[[Floats], Floats]:
-        parts = chunks(len(points), _CHUNK)
-        recorded = thread_map(lambda part: self._record(points[part]), parts)
+    def best_mean_at(
+        self, points: Floats, k: int, searched: Callable[[int], None]
+    ) -> Callable[[Floats], Floats]:
+        parts, sizes = chunks(len(points), _CHUNK), np.minimum(self._forest.sizes, k)
+
+        def record(part: slice) -> list[Changes]:
+            changes = self._record(points[part], sizes)
+            searched(part.stop - part.start)
+            return changes
+
+        recorded = thread_map(record, parts)
         signed = np.zeros((len(self.samples) + 1, 2))
 
         def best_mean(values: Floats) -> Floats:
@@ -62,7 +69,7 @@ class SpatialNeighbours:
 
             def sweep(chunk: int) -> None:
                 for action, changes in zip(self._seen, recorded[chunk], strict=True):
-                    _raise_to_means(*changes, signed.ravel(), self._sizes[action], best[parts[chunk]])
+                    _raise_to_means(*changes, signed.ravel(), sizes[action], best[parts[chunk]])
 
             thread_map(sweep, range(len(parts)))
             return best
@@ -70,23 +77,23 @@ class SpatialNeighbours:
         return best_mean
 
     def hold(self, values: Floats) -> None:
-        self._forest.values.flat = values
+        self._forest.values[:] = values.reshape(-1, 1, WIDTH)
         summarise_leaves(self._forest)
 
-    def means_and_radii(self, points: Floats) -> tuple[Floats, Floats]:
-        order = self.visiting_order(points)
-        means = np.full((len(points), len(self._sizes)), -np.inf)
+    def means_and_radii(self, points: Floats, k: int) -> tuple[Floats, Floats]:
+        order, sizes = self.visiting_order(points), np.minimum(self._forest.sizes, k)
+        means = np.full((len(points), len(sizes)), -np.inf)
         radii = np.full_like(means, np.inf)
 
         def search(part: slice) -> None:
-            found = room_for(self._forest, int(self._sizes.max()))
-            _search(self._forest, self._sizes, points, order[part], found, means, radii)
+            found = room_for(self._forest, int(sizes.max()))
+            _search(self._forest, sizes, points, order[part], found, means, radii)
 
         thread_map(search, chunks(len(points), _CHUNK))
         return means, radii
 
-    def _record(self, points: Floats) -> list[Changes]:
-        forest, k = self._forest, int(self._sizes.max())
+    def _record(self, points: Floats, sizes: Ints) -> list[Changes]:
+        forest, k = self._forest, int(sizes.max())
         found, n_leaves = room_for(forest, k), len(forest.live)
         touched = np.empty((2, min(k, n_leaves) + 1 + n_leaves // 16), np.int64)
         taken = np.zeros((2, n_leaves), np.uint64)
@@ -96,7 +103,7 @@ class SpatialNeighbours:
         for action in self._seen:
             ends, restarts = np.empty(len(points), np.int64), np.empty(len(points), bool)
             while not _record(
-                forest, action, self._sizes[action], points, found, touched, taken,
+                forest, action, sizes[action], points, found, touched, taken,
                 Changes(entries, ends, restarts),
             ):  # fmt: skip
                 taken[:] = 0
@@ -108,7 +115,13 @@ class SpatialNeighbours:
 
 @kernel
 def _search(
-    forest: Forest, sizes: Ints, points: Floats, order: Ints, found: Found, means: Floats, radii: Floats
+    forest: Forest,
+    sizes: Ints,
+    points: Floats,
+    order: Ints,
+    found: Found,
+    means: Floats,
+    radii: Floats,
 ) -> None:
     for action in range(len(sizes)):
         k, guess = sizes[action], NO_GUESS
@@ -156,7 +169,9 @@ def _record(
             end = _append(entries, end, 2 * WIDTH * leaf, lanes)
         for leaf in touched[before, :n_before]:
             if not restart:
-                end = _append(entries, end, 2 * WIDTH * leaf + 1, taken[before, leaf] & ~taken[now, leaf])
+                end = _append(
+                    entries, end, 2 * WIDTH * leaf + 1, taken[before, leaf] & ~taken[now, leaf]
+                )
             taken[before, leaf] = 0
         for extra in range(_UNROLL - 1):
             entries[end + extra] = nothing

@@ -95,7 +95,10 @@ def push(window: Window, state: Floats, action: int, values: Floats) -> None:
         window.spilled[action] += 1
         clock[IS_FULL] = window.spilled[action] == forest.links[tree, LEAVES] * WIDTH
     row = clock[NEXT] - clock[PLANTED]
-    window.held[row, 0], window.held[row, 1] = insert(forest, leaf, state, values, clock[NEXT]), tree
+    window.held[row, 0], window.held[row, 1] = (
+        insert(forest, leaf, state, values, clock[NEXT]),
+        tree,
+    )
     forest.sizes[tree] += 1
     clock[NEXT] += 1
     clock[IS_FULL] |= row + 1 == len(window.held)
