@@ -1,0 +1,1 @@
+"""MDPs, and the assumptions that each one meets."""

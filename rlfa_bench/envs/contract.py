@@ -1,0 +1,119 @@
+"""What a discounted environment offers. States are rows of `dim` coordinates.
+
+Optional, besides `Env`:
+
+    assumptions      names such as "ZL1" that hold for these settings
+    q_star(states)   the exact Q*, of shape (n, actions)
+    region           (low, high), the box over which the sup error is taken
+    landmarks        states that the sup must include, such as kinks; all of it, without a region
+    start(n, rng)    first states of episodes, if not those of `draw_states`
+    follow(actions, rng)   a whole trajectory, faster than by single steps
+
+A simulator that cannot be put in a chosen state has `session(rng)` in place of the two methods.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Bools, Floats, Ints
+from rlfa_bench.core.checks import InputError
+
+MOST_DIMENSIONS = 1000
+
+
+class Env(Protocol):
+    gamma: float
+    dim: int
+    n_actions: int
+
+    def draw_states(self, n: int, rng: np.random.Generator) -> Floats:
+        """States spread over the whole space, of shape (n, dim)."""
+
+    def step(self, states: Floats, actions: Ints, rng: np.random.Generator) -> tuple[Any, ...]:
+        """Rewards (n,) and next states (n, dim); then `terminated` (n,), if episodes can end."""
+
+
+class Session(Protocol):
+    """One endless run, which begins a new episode whenever one ends."""
+
+    state: Floats
+
+    def step(self, action: int) -> tuple[float, Floats, bool]:
+        """The reward, the next state, and whether the episode terminated there."""
+
+
+@dataclass(frozen=True)
+class Moves:
+    """One step from some states: (n,) arrays for given actions, or (n, actions) for them all."""
+
+    rewards: Floats
+    expected: Callable[[Floats], Floats]  # V on the model's nodes -> E V(S′)
+
+
+class Model(Protocol):
+    """An MDP on finitely many nodes: the states themselves, or a grid that stands for them."""
+
+    @property
+    def nodes(self) -> Floats: ...
+
+    @property
+    def initial(self) -> Floats:
+        """The law of the first state, on the nodes."""
+
+    @property
+    def terminating(self) -> bool: ...
+
+    def moves(self, states: Floats, actions: Ints | None = None) -> Moves: ...
+
+
+def is_discounted(env: Any) -> bool:
+    return hasattr(env, "gamma")
+
+
+def first_states(env: Any, n: int, rng: np.random.Generator) -> Floats:
+    draw = getattr(env, "start", env.draw_states)
+    return shaped("the first states", draw(n, rng), (n, env.dim))
+
+
+def outcome(result: Any, states: Floats) -> tuple[Floats, Floats, Bools]:
+    """What `step` returned for these states, checked, and with `terminated` filled in."""
+    if not isinstance(result, tuple | list) or len(result) not in (2, 3):
+        raise InputError(
+            "step must return (rewards, next_states) or (rewards, next_states, terminated)"
+        )
+    n = len(states)
+    ended = shaped("terminated", result[2], (n,)) != 0 if len(result) == 3 else np.zeros(n, bool)
+    return shaped("rewards", result[0], (n,)), shaped("next states", result[1], states.shape), ended
+
+
+def shaped(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
+    array = checks.finite_array(name, values)
+    if array.shape != shape:
+        raise InputError(f"{name} must have shape {shape}, got {array.shape}")
+    return array
+
+
+def checked_pairs(env: Any, states: Any, actions: Any) -> tuple[Floats, Ints]:
+    """States and actions in the form that compiled code may trust."""
+    rows = np.require(checks.points("states", states, env.dim), requirements="W")
+    chosen = checked_actions(env, actions)
+    if len(chosen) != len(rows):
+        raise InputError(f"there are {len(rows)} states but {len(chosen)} actions")
+    return rows, chosen
+
+
+def checked_actions(env: Any, actions: Any) -> Ints:
+    chosen = np.asarray(actions)
+    known = chosen.dtype.kind in "biu" and chosen.ndim == 1
+    if not known or (chosen.size and not 0 <= chosen.min() <= chosen.max() < env.n_actions):
+        raise InputError(f"actions must be a flat array of integers from 0 to {env.n_actions - 1}")
+    return np.require(chosen, np.int64, "CW")
+
+
+def every_pair(states: Floats, n_actions: int) -> tuple[Floats, Ints]:
+    """All the states with action 0, then all with action 1, and so on."""
+    return np.tile(states, (n_actions, 1)), np.repeat(np.arange(n_actions), len(states))

@@ -1,0 +1,166 @@
+"""Discounted MDPs with finitely many states, given as arrays."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Bools, Floats, Ints
+from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.compiled import compiled, inlined
+from rlfa_bench.core.transitions import Transitions
+from rlfa_bench.envs.contract import Moves, checked_actions, checked_pairs, every_pair, shaped
+from rlfa_bench.envs.noise_driven import NoiseDrivenEnv
+
+# (first outcome of each pair, cumulative probability, next state, reward, terminated)
+Outcomes = tuple[Ints, Floats, Ints, Floats, Bools]
+
+
+class FiniteEnv(NoiseDrivenEnv):
+    """An environment that is its own exact `Model`. A state is one coordinate: 0, 1, 2, …
+
+    `transitions` has shape (S, A, S). `rewards`, and `terminated` if episodes can end, have shape
+    (S, A) or (S, A, S). Episodes start from `initial`, uniform by default. Errors are measured
+    only at the states in which an episode can find itself.
+    """
+
+    def __init__(
+        self,
+        transitions: Any,
+        rewards: Any,
+        gamma: float,
+        terminated: Any = False,
+        initial: Any = None,
+    ) -> None:
+        laws = checks.finite_array("transitions", transitions)
+        if laws.ndim != 3 or laws.shape[0] != laws.shape[2] or not laws.size:
+            raise InputError(f"transitions must have shape (S, A, S), got {laws.shape}")
+        where = np.nonzero(checks.probabilities("transitions", laws))
+        gains = _by_outcome("rewards", rewards, laws.shape)[where]
+        ends = _by_outcome("terminated", terminated, laws.shape)[where]
+        self._hold(
+            gamma, laws.shape[:2], np.column_stack([*where, laws[where], gains, ends]), initial
+        )
+
+    def _hold(self, gamma: float, shape: tuple[int, ...], table: Floats, initial: Any) -> None:
+        """Rows of (state, action, next state, probability, reward, terminated), sorted by pair."""
+        super().__init__(gamma, 1, shape[1])
+        self.n_states, self._table = shape[0], table
+        self.nodes = np.arange(self.n_states, dtype=float)[:, None]
+        start = np.full(self.n_states, 1 / self.n_states) if initial is None else initial
+        self.initial = checks.probabilities("initial", shaped("initial", start, shape[:1]))
+        self.terminating = bool(table[:, 5].any())
+
+    @cached_property
+    def landmarks(self) -> Floats:
+        from scipy.sparse import csgraph, csr_matrix
+
+        going_on = self._table[self._table[:, 5] == 0]
+        links = going_on[:, 0].astype(np.int32), going_on[:, 2].astype(np.int32)
+        graph = csr_matrix((going_on[:, 3], links), shape=(self.n_states,) * 2)
+        distances = csgraph.dijkstra(graph, indices=np.flatnonzero(self.initial), min_only=True)
+        return self.nodes[np.isfinite(distances)]
+
+    def draw_states(self, n: int, rng: np.random.Generator) -> Floats:
+        return self.landmarks[rng.integers(len(self.landmarks), size=n)]
+
+    def start(self, n: int, rng: np.random.Generator) -> Floats:
+        return self.nodes[np.searchsorted(self._first_cdf, rng.random(n), side="right")]
+
+    def draw_noise(self, n: int, rng: np.random.Generator) -> Floats:
+        return rng.random(n)
+
+    def advance(self, states: Floats, actions: Ints, noise: Floats) -> tuple[Floats, Floats, Bools]:
+        _, _, successors, rewards, ends = self._outcomes
+        drawn = _draw_all(self._outcomes, self._pairs(states, actions), noise)
+        return rewards[drawn], self.nodes[successors[drawn]], ends[drawn]
+
+    def follow(self, actions: Ints, rng: np.random.Generator) -> Transitions:
+        actions = checked_actions(self, actions)
+        _, _, successors, rewards, ends = self._outcomes
+        uniforms = rng.random((len(actions), 2))
+        path, drawn = _follow(self._outcomes, self._first_cdf, self.n_actions, actions, uniforms)
+        return Transitions(
+            path, actions, rewards[drawn], successors[drawn], ends[drawn], self.n_actions
+        )
+
+    def moves(self, states: Floats, actions: Ints | None = None) -> Moves:
+        pairs = every_pair(states, self.n_actions) if actions is None else (states, actions)
+        rows = self._pairs(*pairs)
+        rewards, laws = (part[rows] for part in self._model)
+        shape = (self.n_actions, -1) if actions is None else (-1,)
+        return Moves(rewards.reshape(shape).T, lambda values: (laws @ values).reshape(shape).T)
+
+    def _pairs(self, states: Floats, actions: Ints) -> Ints:
+        states, actions = checked_pairs(self, states, actions)
+        index = states[:, 0].clip(0, self.n_states - 1).astype(np.int64)
+        if (index != states[:, 0]).any():
+            raise InputError(f"states must be whole numbers from 0 to {self.n_states - 1}")
+        return index * self.n_actions + actions
+
+    @cached_property
+    def _first_cdf(self) -> Floats:
+        return np.cumsum(self.initial) / np.cumsum(self.initial)[-1]
+
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        state, action, successor, chance, reward, ended = self._table.T
+        pair = (state * self.n_actions + action).astype(np.int64)
+        firsts = np.searchsorted(pair, np.arange(self.n_states * self.n_actions + 1))
+        totals = np.concatenate([[0], np.cumsum(chance)])
+        cdf = (totals[1:] - totals[firsts[pair]]) / np.diff(totals[firsts])[pair]
+        return firsts, cdf, successor.astype(np.int64), reward.copy(), ended != 0
+
+    @cached_property
+    def _model(self) -> tuple[Floats, Any]:
+        """Mean rewards, and the sparse law of going on to each state, with a row for each pair."""
+        from scipy.sparse import csr_matrix
+
+        firsts, _, successors, rewards, ends = self._outcomes
+        chances = self._table[:, 3]
+        chances = chances / np.repeat(np.add.reduceat(chances, firsts[:-1]), np.diff(firsts))
+        shape = (len(firsts) - 1, self.n_states)
+        laws = csr_matrix((chances * ~ends, successors, firsts), shape=shape)
+        return np.add.reduceat(chances * rewards, firsts[:-1]), laws
+
+
+def _by_outcome(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
+    array = checks.finite_array(name, values)
+    if array.shape not in ((), shape[:2], shape):
+        raise InputError(f"{name} must have shape {shape[:2]} or {shape}, got {array.shape}")
+    return np.broadcast_to(array[..., None] if array.ndim == 2 else array, shape)
+
+
+@inlined
+def _first_above(cdf: Floats, low: int, high: int, uniform: float) -> int:
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if cdf[middle - 1] <= uniform else (low, middle)
+    return low
+
+
+@compiled()
+def _draw_all(outcomes: Outcomes, pairs: Ints, uniforms: Floats) -> Ints:
+    firsts, cdf = outcomes[:2]
+    drawn = np.empty(len(pairs), np.int64)
+    for i, pair in enumerate(pairs):
+        drawn[i] = _first_above(cdf, firsts[pair], firsts[pair + 1], uniforms[i])
+    return drawn
+
+
+@compiled()
+def _follow(
+    outcomes: Outcomes, first_cdf: Floats, n_actions: int, actions: Ints, uniforms: Floats
+) -> tuple[Floats, Ints]:
+    firsts, cdf, successors, _, ends = outcomes
+    path, drawn = np.empty(len(actions)), np.empty(len(actions), np.int64)
+    state, ended = 0, True
+    for t in range(len(actions)):
+        if ended:
+            state = _first_above(first_cdf, 0, len(first_cdf), uniforms[t, 0])
+        pair = state * n_actions + actions[t]
+        outcome = _first_above(cdf, firsts[pair], firsts[pair + 1], uniforms[t, 1])
+        path[t], drawn[t] = state, outcome
+        state, ended = successors[outcome], ends[outcome]
+    return path, drawn

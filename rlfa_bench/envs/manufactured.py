@@ -1,0 +1,77 @@
+"""The control problem's dynamics, with the reward that makes a chosen function its Q*."""
+
+import numpy as np
+
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.compiled import inlined, kernel
+from rlfa_bench.envs.compiled import CompiledEnv, level_of
+from rlfa_bench.envs.contract import every_pair
+from rlfa_bench.envs.control import steer
+from rlfa_bench.envs.noise import Gaussian
+
+
+@inlined
+def _waves(state: Floats, damping: float) -> float:
+    """V* less its constant. Reflected Gaussian noise multiplies cos(πmx) by damping^(m²)."""
+    total, product = 0.0, 1.0
+    for x in state:
+        wave = np.cos(np.pi * x)
+        total += 2 * wave * wave - 1
+        product *= damping * wave
+    return 0.15 * damping**4 * total / len(state) + 0.1 * product
+
+
+@inlined
+def _gap(state: Floats, action: int, n_actions: float) -> float:
+    total = 0.0
+    for x in state:
+        total += x
+    ideal = np.cos(np.pi * total / len(state))
+    best = int(np.rint((ideal + 1) / 2 * (n_actions - 1)))
+    return (
+        (level_of(action, n_actions) - ideal) ** 2 - (level_of(best, n_actions) - ideal) ** 2
+    ) / 8
+
+
+@kernel
+def _q_star(parameters: Floats, state: Floats, action: int, mean: Floats) -> float:
+    return 1 / (1 - parameters[1]) + _waves(state, 1.0) - _gap(state, action, parameters[0])
+
+
+@kernel
+def _formula(parameters: Floats, state: Floats, action: int, mean: Floats) -> float:
+    n_actions, gamma, damping = parameters[0], parameters[1], parameters[2]
+    steer(state, level_of(action, n_actions), mean)
+    future = 1 / (1 - gamma) + _waves(mean, damping)
+    return _q_star(parameters, state, action, mean) - gamma * future
+
+
+class Manufactured(CompiledEnv):
+    """Q* = V* − gap and r = Q* − γ·E V*(S′), which lies in [0, 1.5], with
+
+        V*(s) = 1/(1−γ) + 0.15·mean_i cos(2π·s_i) + 0.1·Π_i cos(π·s_i),
+
+    and a gap of (u − cos(π·mean_i s_i))²/8, less its least value over the levels u.
+    """
+
+    formula = staticmethod(_formula)
+    assumptions = frozenset({"ZL1", "ZL2"})
+
+    def __init__(
+        self,
+        dim: int = 1,
+        gamma: float = 0.9,
+        n_actions: int = 2,
+        noise: float = 0.3,
+        state_noise: float = 0.2,
+    ) -> None:
+        law = Gaussian(checks.positive("state_noise", state_noise))
+        super().__init__(gamma, dim, n_actions, law, reward_noise=checks.number("noise", noise, 0))
+        damping = np.exp(-((np.pi * law.scale) ** 2) / 2)
+        self.parameters = np.array([self.n_actions, self.gamma, damping])
+        self.landmarks = np.full((1, self.dim), 0.5)
+
+    def q_star(self, states: Floats) -> Floats:
+        pairs = every_pair(checks.points("states", states, self.dim), self.n_actions)
+        return self.evaluate(_q_star, *pairs)[0].reshape(self.n_actions, -1).T

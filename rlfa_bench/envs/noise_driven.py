@@ -1,0 +1,85 @@
+"""Environments whose step is a plain function of the state, the action and a row of noise."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Floats, Ints
+from rlfa_bench.core.transitions import MOST_ACTIONS, Transitions
+from rlfa_bench.envs.contract import MOST_DIMENSIONS, first_states, outcome
+
+BLOCK = 4096
+MOST_CURSORS = 1024
+LEAST_CURSOR_GAP = 128
+# Cursors that have done this many times the work of one are taken never to coalesce.
+PATIENCE = 16
+
+
+def in_blocks(draw: Callable[[int], Any], n: int) -> Any:
+    """n rows, drawn a whole block at a time so that the first ones do not depend on n."""
+    first = draw(BLOCK)
+    rows = np.empty((n, *first.shape[1:]), first.dtype)
+    for start in range(0, n, BLOCK):
+        rows[start : start + BLOCK] = (draw(BLOCK) if start else first)[: n - start]
+    return rows
+
+
+class NoiseDrivenEnv(ABC):
+    """With the noise drawn beforehand, one trajectory can be simulated in vectorised pieces."""
+
+    assumptions: frozenset[str] = frozenset()
+
+    def __init__(self, gamma: float, dim: int, n_actions: int) -> None:
+        self.gamma = checks.fraction("gamma", gamma)
+        self.dim = checks.count("dim", dim, most=MOST_DIMENSIONS)
+        self.n_actions = checks.count("n_actions", n_actions, most=MOST_ACTIONS)
+
+    @abstractmethod
+    def draw_states(self, n: int, rng: np.random.Generator) -> Floats: ...
+
+    @abstractmethod
+    def draw_noise(self, n: int, rng: np.random.Generator) -> Floats:
+        """All the randomness of n steps, a row for each."""
+
+    @abstractmethod
+    def advance(self, states: Floats, actions: Ints, noise: Floats) -> tuple[Any, ...]:
+        """What `step` returns. Each row's result must depend on that row alone."""
+
+    def step(self, states: Floats, actions: Ints, rng: np.random.Generator) -> tuple[Any, ...]:
+        return self.advance(states, actions, self.draw_noise(len(actions), rng))
+
+    def noise_of_run(self, n: int, rng: np.random.Generator) -> Floats:
+        return in_blocks(lambda rows: self.draw_noise(rows, rng), n)
+
+    def follow(self, actions: Ints, rng: np.random.Generator) -> Transitions:
+        """The trajectory that single steps would give.
+
+        Cursors start at many times, from guessed states, and advance together. Each overwrites the
+        path of the one ahead until it meets that path exactly, as the shared noise makes it do in
+        a chain that forgets its past. The first cursor is always right, so the result is too.
+        """
+        n, (start_rng, noise_rng) = len(actions), rng.spawn(2)
+        starts = in_blocks(lambda rows: first_states(self, rows, start_rng), n + 1)
+        noise = self.noise_of_run(n, noise_rng)
+        path, next_states = np.full((n + 1, self.dim), np.nan), np.empty((n, self.dim))
+        rewards, terminated = np.empty(n), np.empty(n, bool)
+        times = np.arange(0, n, max(LEAST_CURSOR_GAP, n // MOST_CURSORS))
+        states = path[times] = starts[times]
+        work = 0
+        while len(times):
+            result = self.advance(states, actions[times], noise[times])
+            rewards[times], states, ended = outcome(result, states)
+            next_states[times], terminated[times] = states, ended
+            times = times + 1
+            states = np.where(ended[:, None], starts[times], states)
+            apart = (path[times] != states).any(axis=1) & (times < n)
+            path[times] = states
+            times, states = times[apart], states[apart]
+            work += len(times)
+            if work > PATIENCE * n and len(times) > 1:
+                times, states = times[:1], states[:1]
+                path[times[0] + 1 :] = np.nan
+        return Transitions(path[:n], actions, rewards, next_states, terminated, self.n_actions)

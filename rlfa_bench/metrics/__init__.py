@@ -1,0 +1,1 @@
+"""What is measured of a learner, against a truth that it never sees."""

@@ -1,0 +1,49 @@
+"""The states at which an estimate of Q is compared with Q*."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Floats
+from rlfa_bench.envs.grid import lattice
+
+# The default neighbourhoods are about T^(−1/(d+2)) wide: put this many points across each.
+POINTS_A_NEIGHBOURHOOD = 4
+MOST_SUP_POINTS = 20_000
+MOST_CORNER_DIMENSIONS = 12
+PROFILE_POINTS = 201
+
+
+def sup_points(env: Any, largest_size: int) -> Floats:
+    """A lattice over the region, with its corners and the environment's landmarks."""
+    # Fixed, so that every seed and algorithm is judged at the same points.
+    rng = np.random.default_rng(0)
+    side = math.ceil(POINTS_A_NEIGHBOURHOOD * largest_size ** (1 / (env.dim + 2))) + 1
+    wanted = min(side**env.dim, MOST_SUP_POINTS)
+    marks = [checks.points("landmarks", getattr(env, "landmarks", np.empty((0, env.dim))), env.dim)]
+    if not hasattr(env, "region"):
+        drawn = marks[0] if len(marks[0]) else env.draw_states(max(wanted, 1024), rng)
+        return checks.points("the result of draw_states", drawn, env.dim)
+    low, high = _region(env)
+    if env.dim <= MOST_CORNER_DIMENSIONS:
+        side = min(side, int(MOST_SUP_POINTS ** (1 / env.dim)))
+        unit = lattice([np.linspace(0, 1, side)] * env.dim)
+    else:
+        unit = rng.integers(2, size=(2**MOST_CORNER_DIMENSIONS, env.dim)).astype(float)
+    if side < 4 or env.dim > MOST_CORNER_DIMENSIONS:  # such a lattice has next to no inside
+        unit = np.concatenate([unit, rng.random((wanted - len(unit), env.dim))])
+    return np.concatenate([low + (high - low) * unit, *marks])
+
+
+def profile_points(env: Any, points: Floats) -> Floats:
+    """The region's diagonal; without a region, some of `points` in the order of a coordinate."""
+    if hasattr(env, "region"):
+        low, high = _region(env)
+        return np.linspace(low, high, PROFILE_POINTS)
+    return points[np.argsort(points[:, 0])][:: math.ceil(len(points) / PROFILE_POINTS)]
+
+
+def _region(env: Any) -> list[Floats]:
+    return [np.broadcast_to(checks.finite_array("region", end), env.dim) for end in env.region]

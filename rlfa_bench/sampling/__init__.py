@@ -1,0 +1,1 @@
+"""How a learner meets an environment."""

@@ -1,0 +1,1 @@
+"""Q*, the values of policies, and how far off they may be."""
