@@ -1,0 +1,30 @@
+"""Does a reinforcement-learning algorithm converge as fast as its theorem says?"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rlfa_bench.algorithms.knn_offline import OfflineKNN
+    from rlfa_bench.algorithms.knn_online import OnlineKNN
+    from rlfa_bench.analysis.rates import fit_rate
+    from rlfa_bench.core.checks import InputError
+    from rlfa_bench.core.transitions import Transitions
+    from rlfa_bench.logs.model import load_model
+
+__all__ = ["InputError", "OfflineKNN", "OnlineKNN", "Transitions", "fit_rate", "load_model"]
+
+# Imported on first use, so that the command line and its workers start fast.
+_HOMES = {
+    "InputError": "core.checks",
+    "OfflineKNN": "algorithms.knn_offline",
+    "OnlineKNN": "algorithms.knn_online",
+    "Transitions": "core.transitions",
+    "fit_rate": "analysis.rates",
+    "load_model": "logs.model",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

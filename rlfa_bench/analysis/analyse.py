@@ -59,7 +59,11 @@ def _findings(check: AnyCheck, role: Role, arms: Arms) -> Iterator[Finding]:
     if not subjects and role == "claim":
         raise InputError(f"no cell is left to check, with only: {check.only}")
     for curve in subjects:
-        unmet = sorted({a for c, _ in curve.points for a in set(check.assumes) - c.assumptions})
+        unmet = [
+            needed
+            for needed in check.assumes
+            if any(cell.assumptions.isdisjoint(needed.split(" or ")) for cell, _ in curve.points)
+        ]
         finding = judge(curve, "observation" if unmet else role)
         if unmet:
             finding.flags["assumptions"] = (

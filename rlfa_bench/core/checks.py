@@ -1,8 +1,10 @@
 """Checks on input. Each returns the value it accepted, or names what is wrong with it."""
 
+import contextlib
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -91,8 +93,16 @@ def probabilities(name: str, values: Any) -> Floats:
     return array
 
 
-def fits_in_memory(what: str, n_bytes: float, way_out: str) -> None:
+def total_memory() -> int:
+    """In bytes. A container may have less than its machine."""
     total = psutil.virtual_memory().total
+    with contextlib.suppress(OSError, ValueError):
+        return min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return total
+
+
+def fits_in_memory(what: str, n_bytes: float, way_out: str) -> None:
+    total = total_memory()
     if n_bytes > total:
         raise InputError(
             f"{what} needs about {n_bytes / 1e9:,.1f} GB of memory and this machine has "

@@ -1,0 +1,3 @@
+_target_: rlfa_bench.experiment.local_engine.LocalEngine
+about:
+  text: Worker processes on this machine.

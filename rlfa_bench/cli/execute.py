@@ -1,0 +1,93 @@
+"""Carrying out plans, and telling the user what is happening."""
+
+import platform
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import joblib
+
+from rlfa_bench.analysis.results import describe
+from rlfa_bench.experiment.credentials import redacted
+from rlfa_bench.experiment.mlflow_store import chosen_address
+from rlfa_bench.experiment.parts import build
+from rlfa_bench.experiment.plan import Plan
+from rlfa_bench.experiment.publish import Published, publish, tracking_meanwhile
+from rlfa_bench.experiment.runner import distinct, missing_seeds, run_tasks
+from rlfa_bench.experiment.settings import RunSettings
+from rlfa_bench.experiment.store import Store
+from rlfa_bench.report.terminal import aligned, verdict_table
+
+
+def execute(
+    plans: Sequence[Plan], settings: RunSettings, dry_run: bool, fresh: bool
+) -> Published | None:
+    store, engine = Store(settings.output_dir), build("engine", settings.engine)
+    cells = distinct([cell for plan in plans for cell in plan.cells])
+    waiting = [(cell, missing_seeds(cell, store, fresh)) for cell in cells]
+    if dry_run:
+        rows = [["env", "algo", "settings", "sizes", "done"]]
+        for cell, missing in waiting:
+            sizes = f"{len(cell.sizes)} up to {cell.sizes[-1]:,}"
+            done = f"{cell.seeds - len(missing)} of {cell.seeds}"
+            rows.append([cell.env, cell.algo, describe(cell.settings), sizes, done])
+        print("\n".join(aligned(rows)))
+    total, to_run = sum(cell.seeds for cell in cells), sum(len(seeds) for _, seeds in waiting)
+    reused = f"{total - to_run:,} reused from the store, " if to_run < total else ""
+    print(f"{total:,} tasks in {len(cells):,} cells: {reused}{to_run:,} to run.")
+    if dry_run:
+        return None
+
+    for plan in plans:
+        plan.provenance, plan.experiment = provenance(), settings.experiment
+        store.save_plan(plan)
+    try:
+        with tracking_meanwhile(cells, store, settings.experiment):
+            failed = run_tasks(waiting, engine, store, settings, fresh)
+    except OSError as error:
+        raise OSError(f"{error}. Finished work is kept; the same command goes on.") from error
+    folders = {settings.output_dir / plan.folder_name: plan for plan in plans}
+    published = publish_aloud(folders, store, settings.experiment, settings.cores)
+    # Under --fresh a failure leaves the earlier result in place, where the report cannot see it.
+    published.tasks_without_result = max(published.tasks_without_result, failed)
+    return published
+
+
+def publish_aloud(
+    plans: Mapping[Path, Plan], store: Store, experiment: str | None, cores: int
+) -> Published:
+    print(f"Writing the report{' and logging to MLflow' if experiment else ''}…")
+    published = publish(plans, store, experiment, cores)
+    for folder, findings in published.findings.items():
+        print(f"\n{plans[folder].study.title}\n{verdict_table(findings)}")
+        print(f"\nFolder: {folder}\nReport: {folder / 'report.html'}")
+    elsewhere = [] if store.output_dir == Path("outputs").absolute() else [str(store.output_dir)]
+    if published.tracking_failure:
+        print(
+            f"\nMLflow could not be updated ({published.tracking_failure}). Nothing is lost: "
+            f"`{typed_command(['report', *elsewhere])}` fills it in later.",
+            file=sys.stderr,
+        )
+    elif experiment:
+        print(f"MLflow: {redacted(chosen_address() or typed_command(['ui', *elsewhere]))}")
+    return published
+
+
+def exit_status(published: Published) -> int:
+    if failed := published.tasks_without_result:
+        print(f"\n{failed:,} of the tasks failed or have not run: see the report.", file=sys.stderr)
+    return int(bool(failed or published.tracking_failure))
+
+
+def typed_command(arguments: Sequence[str]) -> str:
+    return shlex.join(["python", "-m", "rlfa_bench", *map(redacted, arguments)])
+
+
+def provenance() -> str:
+    libraries = ", ".join(f"{n} {version(n)}" for n in ("rlfa-bench", "numpy", "scipy", "numba"))
+    return (
+        f"Run with Python {platform.python_version()}, {libraries}, on {platform.system()} "
+        f"{platform.machine()} with {joblib.cpu_count()} cores."
+    )

@@ -1,0 +1,61 @@
+"""Finds the command, and turns errors and signals into a message and an exit status."""
+
+import importlib
+import io
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from types import FrameType
+from typing import NoReturn
+
+COMMANDS = {
+    "verify": "run studies, and exit with 1 if a claim fails or a control passes",
+    "report": "analyse stored results again",
+    "ui": "open the MLflow UI",
+    "list": "environments, algorithms and studies, and which fit together",
+    "check": "test your algorithm or environment against its contract",
+    "fit": "learn Q from logged transitions",
+    "rate": "give the verdict on errors measured elsewhere",
+}
+SECONDS_TO_STOP = 15
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    command = words.pop(0) if words and words[0] in COMMANDS else "sweep"
+    stopped_by: list[int] = []
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        if stopped_by:
+            _exit_stopped(number)
+        stopped_by.append(number)
+        # In case a library swallows the exception. Whatever is stored is whole at every moment.
+        threading.Timer(SECONDS_TO_STOP, _exit_stopped, [number]).start()
+        raise KeyboardInterrupt
+
+    if arguments is None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, stop)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    try:
+        return int(importlib.import_module(f"rlfa_bench.cli.{command}").main(words))
+    except Exception as error:
+        from rlfa_bench.core.checks import InputError
+        from rlfa_bench.experiment.credentials import redacted
+
+        if not isinstance(error, InputError | OSError):
+            raise
+        print(f"error: {redacted(str(error))}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    finally:
+        if stopped_by:
+            _exit_stopped(stopped_by[0])
+
+
+def _exit_stopped(number: int) -> NoReturn:
+    name = signal.Signals(number).name
+    os.write(2, f"\nStopped by {name}. Finished work is kept; the same command goes on.\n".encode())
+    os._exit(128 + number)

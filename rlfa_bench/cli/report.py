@@ -1,0 +1,37 @@
+"""Analyse stored results again, rewrite their reports, and fill in what MLflow lacks."""
+
+import argparse
+from pathlib import Path
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="rlfa-bench report", description=__doc__)
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default=Path("outputs"),
+        metavar="DIR",
+        help="one run's folder, or an output folder for all its runs (default: outputs)",
+    )
+    folder = parser.parse_args(arguments).folder.resolve()
+
+    import joblib
+
+    from rlfa_bench.cli.execute import exit_status, publish_aloud
+    from rlfa_bench.core.checks import InputError
+    from rlfa_bench.experiment.store import PLAN_FILE, Store, read_plan
+
+    is_run = (folder / PLAN_FILE).exists()
+    store = Store(folder.parent if is_run else folder)
+    runs = [folder] if is_run else [path.parent for path in sorted(folder.glob(f"*/{PLAN_FILE}"))]
+    plans = {run: read_plan(run) for run in runs}
+    # A report is never replaced by an empty one.
+    plans = {run: p for run, p in plans.items() if any(any(store.outcomes(c)) for c in p.cells)}
+    if not plans:
+        raise InputError(f"there are no stored results for {folder} in {store.folder}")
+    status = 0
+    for experiment in dict.fromkeys(plan.experiment for plan in plans.values()):
+        chosen = {run: plan for run, plan in plans.items() if plan.experiment == experiment}
+        status |= exit_status(publish_aloud(chosen, store, experiment, joblib.cpu_count()))
+    return status

@@ -1,0 +1,54 @@
+"""The main job: sweep a grid, track it, analyse it and write a report."""
+
+import argparse
+
+from rlfa_bench.cli.main import COMMANDS
+from rlfa_bench.cli.options import add_run_options
+
+EPILOG = """\
+examples:
+  rlfa-bench -m algo=knn_offline,knn_online
+  rlfa-bench env=cone env.dim=1,2 algo.k=50 'sampling.sizes=[1024,4096,16384]' seeds=20
+
+common settings (--cfg job prints all):
+  env, algo, sampling, engine    which config to use
+  env.dim, env.gamma, algo.k, sampling.sizes
+  seeds, seed                    how many repetitions, and their base
+  n_jobs, time_limit, output_dir, tracking.enabled
+
+other commands, each with its own --help:
+""" + "".join(f"  {name:8}{text}\n" for name, text in COMMANDS.items())
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="rlfa-bench",
+        description="Does a reinforcement-learning algorithm converge as fast as its theorem says?",
+        epilog=EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="commas make a grid")
+    parser.add_argument("-m", "--multirun", action="store_true", help="as in Hydra; optional")
+    parser.add_argument("-c", "--cfg", choices=["job"], help="print each cell's config and stop")
+    add_run_options(parser)
+    options = parser.parse_intermixed_args(arguments)
+
+    from rlfa_bench.experiment.configs import Configs, unknown
+    from rlfa_bench.experiment.overrides import parse_overrides
+    from rlfa_bench.experiment.plan import plan_sweep
+
+    if options.overrides and options.overrides[0].isidentifier():
+        raise unknown("command", options.overrides[0], COMMANDS)
+    configs = Configs(options.config_dir)
+    plan, settings = plan_sweep(configs, parse_overrides(options.overrides, configs))
+    if options.cfg:
+        import yaml
+
+        print(yaml.safe_dump_all([cell.config for cell in plan.cells], sort_keys=False), end="")
+        return 0
+
+    from rlfa_bench.cli.execute import execute, exit_status, typed_command
+
+    plan.command = typed_command(arguments)
+    published = execute([plan], settings, options.dry_run, options.fresh)
+    return 0 if published is None else exit_status(published)

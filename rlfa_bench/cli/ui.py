@@ -1,0 +1,57 @@
+"""Open the MLflow UI on an output folder's store, for this machine only."""
+
+import argparse
+import contextlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="rlfa-bench ui", description=__doc__)
+    parser.add_argument("folder", nargs="?", default="outputs", metavar="DIR", help="(outputs)")
+    parser.add_argument("--port", type=int, default=5000, help="(5000)")
+    options = parser.parse_args(arguments)
+
+    import psutil
+
+    from rlfa_bench.core.checks import InputError
+    from rlfa_bench.experiment import mlflow_store
+    from rlfa_bench.experiment.credentials import redacted
+
+    folder = Path(options.folder.removeprefix("output_dir=")).resolve()
+    address = mlflow_store.chosen_address()
+    if address and address.startswith(("http", "databricks")):
+        print(f"MLFLOW_TRACKING_URI names a server, which has its own UI: {redacted(address)}")
+        return 0
+    if not address:
+        database = folder / mlflow_store.DATABASE
+        if not database.exists():
+            raise InputError(f"there is no {database}: run a sweep first, or name its output_dir")
+        mlflow_store.follow_move(folder)
+        address = mlflow_store.database_address(database)
+
+    print(f"Starting MLflow at http://127.0.0.1:{options.port} (Ctrl-C stops it)")
+    # By default MLflow starts sixteen processes.
+    lean = {"MLFLOW_BACKEND_STORE_URI": address, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    server = psutil.Popen(
+        [
+            *(sys.executable, "-m", "mlflow", "server", "--workers", "1", "--no-serve-artifacts"),
+            *("--host", "127.0.0.1", "--port", str(options.port)),
+            *("--default-artifact-root", mlflow_store.artifact_root(folder)),
+            *("--uvicorn-opts", "--no-access-log"),
+        ],
+        env={**os.environ, **mlflow_store.QUIET, **lean},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    try:
+        for line in server.stdout:
+            print(redacted(line), end="")
+        return int(server.wait())
+    finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for process in [*server.children(recursive=True), server]:
+                process.terminate()

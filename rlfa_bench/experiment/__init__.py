@@ -1,0 +1,1 @@
+"""Planning a grid, running its tasks, and keeping their results."""

@@ -1,0 +1,134 @@
+"""One cell of a grid: its parts chosen, built once to check that they fit, and described."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from omegaconf import OmegaConf
+from pydantic import BaseModel
+
+from rlfa_bench.core import checks
+from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.streams import Streams
+from rlfa_bench.experiment.configs import Configs, Overrides, resolved
+from rlfa_bench.experiment.fingerprints import code_digest, digest, fingerprint
+from rlfa_bench.experiment.parts import PARTS, build, build_learner, without_about
+from rlfa_bench.experiment.task import Task
+
+MOST_TASKS = 1_000_000
+RUN_SETTINGS = ("engine", "n_jobs", "time_limit", "output_dir", "tracking")
+USUAL_ENV = "control"
+USUAL_SAMPLING = {
+    "transitions": "trajectory",
+    "stream": "trajectory",
+    "generative": "generative_horizon",
+    "episodic": "episodes",
+    "model": "exact",
+}
+
+
+class MisfitError(InputError):
+    """The parts are each sound, but cannot run together."""
+
+
+class Cell(BaseModel):
+    env: str
+    algo: str
+    arm: str = ""
+    name: str = ""
+    settings: dict[str, Any] = {}
+    config: dict[str, Any]
+    claims: list[Any]
+    key: str
+    code: str
+    truth_scope: str
+    seeds: int
+    sizes: list[int]
+    size_label: str
+    metrics: list[str]
+    assumptions: list[str]
+    memory: float
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        return {group: self.config[group] for group in PARTS}
+
+    def task(self, number: int) -> Task:
+        return Task(self.key, number, self.config["seed"], self.parts, self.code, self.truth_scope)
+
+
+def make_cell(configs: Configs, overrides: Overrides) -> tuple[Cell, dict[str, Any]]:
+    """The cell, and the settings of the run that it belongs to."""
+    misfits = []
+    for config in completed(configs, overrides):
+        try:
+            return _described(config), {key: without_about(config[key]) for key in RUN_SETTINGS}
+        except MisfitError as misfit:
+            misfits.append(misfit)
+    raise misfits[0]
+
+
+def completed(configs: Configs, overrides: Overrides) -> Iterator[dict[str, Any]]:
+    """The config, with each sampling worth trying where none was chosen."""
+
+    def outside(*groups: str) -> dict[str, Any]:
+        inside = tuple(f"{group}{mark}" for group in groups for mark in "./")
+        return {k: v for k, v in overrides.items() if not k.lstrip("+~").startswith(inside)}
+
+    first = configs.compose(outside("env", "sampling"))
+    usual = {}
+    if first.choices.env is None:
+        usual["env"] = OmegaConf.select(first, "algo.about.env", default=USUAL_ENV)
+    if first.choices.sampling is not None:
+        yield resolved(configs.compose({**usual, **overrides}))
+        return
+    second = configs.compose(usual | outside("sampling"))
+    for group in ("algo", "env"):
+        names = OmegaConf.select(second, f"{group}.about.sampling", default=[])
+        for name in [names] if isinstance(names, str) else names:
+            yield resolved(configs.compose({**usual, "sampling": name, **overrides}))
+    access = _access(build_learner(without_about(resolved(second.algo)), Streams()))
+    yield resolved(configs.compose({**usual, "sampling": USUAL_SAMPLING[access], **overrides}))
+
+
+def misfit(env: Any, learner: Any, sampling: Any) -> str | None:
+    if _access(learner) not in sampling.serves:
+        return (
+            f"the algorithm needs {learner.access!r} access and the sampling gives "
+            f"{' or '.join(map(repr, sampling.serves))}"
+        )
+    return sampling.misfit(env, learner) or getattr(learner, "misfit", lambda env: None)(env)
+
+
+def _access(learner: Any) -> str:
+    name = f"{type(learner).__name__}.access"
+    return checks.one_of(name, getattr(learner, "access", ""), USUAL_SAMPLING)
+
+
+def _described(full: dict[str, Any]) -> Cell:
+    config = without_about({k: v for k, v in full.items() if k not in (*RUN_SETTINGS, "choices")})
+    seeds = checks.count("seeds", config["seeds"], most=MOST_TASKS)
+    config["seed"] = checks.count("seed", config["seed"], least=0)
+    env, sampling = build("env", config["env"]), build("sampling", config["sampling"])
+    learner = build_learner(config["algo"], Streams())
+    if reason := misfit(env, learner, sampling):
+        named = " ".join(f"{group}={full['choices'][group]}" for group in PARTS)
+        raise MisfitError(f"{named} do not fit together: {reason}")
+    largest = max(sampling.sizes)
+    memory = sampling.memory(env) + getattr(learner, "memory", lambda *_: 0)(env, largest)
+    checks.fits_in_memory(f"A task of size {largest:,}", memory, "use smaller sampling.sizes")
+    parts = {group: config[group] for group in PARTS}
+    return Cell(
+        env=full["choices"]["env"],
+        algo=full["choices"]["algo"],
+        config=config,
+        claims=full["algo"].get("about", {}).get("claims", []),
+        key=digest(fingerprint(parts), config["seed"]),
+        code=code_digest(parts),
+        truth_scope=fingerprint({"env": parts["env"], "_target_": parts["sampling"]["_target_"]}),
+        seeds=seeds,
+        sizes=list(sampling.sizes),
+        size_label=getattr(learner, "size_label", sampling.size_label),
+        metrics=list(sampling.metrics(env, learner)),
+        assumptions=sorted(getattr(env, "assumptions", ())),
+        memory=memory,
+    )

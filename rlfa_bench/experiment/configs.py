@@ -1,0 +1,176 @@
+"""Where configs are found, and how Hydra composes one cell from them."""
+
+import copy
+import difflib
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import hydra
+import yaml
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf, open_dict
+from omegaconf.errors import InterpolationKeyError, MissingMandatoryValue, OmegaConfBaseException
+
+from rlfa_bench.analysis.expressions import evaluate
+from rlfa_bench.core import checks
+from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.sources import PACKAGE_FOLDER
+
+# Keys as on the command line, with any leading + or ~
+Overrides = Mapping[str, Any]
+
+
+def bundled(name: str) -> Path:
+    """conf/ or pipelines/: inside the package when installed, beside it in a checkout."""
+    inside = PACKAGE_FOLDER / name
+    return inside if inside.is_dir() else PACKAGE_FOLDER.parent / name
+
+
+def unknown(what: str, name: str, known: Collection[str]) -> InputError:
+    close = difflib.get_close_matches(name, known, 1)
+    hint = f" Did you mean {close[0]}?" if close else ""
+    return InputError(f"there is no {what} {name!r}.{hint} There are: {', '.join(known)}")
+
+
+def resolved(config: DictConfig) -> dict[str, Any]:
+    try:
+        plain: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    except MissingMandatoryValue as error:
+        raise InputError(f"{error.full_key} needs a value") from None
+    except InterpolationKeyError as error:
+        chosen = OmegaConf.select(config._get_root(), "choices", default={})
+        named = " and ".join(f"{group}={name}" for group, name in chosen.items() if name)
+        lacking = str(error).split("'")[1]
+        raise InputError(
+            f"{named} do not fit together: {error.full_key} needs {lacking}, which is not there"
+        ) from None
+    except OmegaConfBaseException as error:
+        raise InputError(f"{error.full_key}: {str(error).splitlines()[0]}") from None
+    return plain
+
+
+class Configs:
+    """The built-in configs, those in ./conf, and those in any further folders."""
+
+    def __init__(self, folders: Sequence[Path] = ()) -> None:
+        for folder in folders:
+            if not folder.is_dir():
+                raise InputError(f"--config-dir {folder} is not a folder")
+        built_in = bundled("conf")
+        found = [folder.resolve() for folder in (*folders, Path("conf")) if folder.is_dir()]
+        self.folders = list(dict.fromkeys([built_in, *found]))
+        self.files: dict[str, Path] = {}
+        for folder in self.folders:
+            for path in sorted(folder.rglob("*.yaml")):
+                name = path.relative_to(folder).with_suffix("").as_posix()
+                if name in self.files:
+                    raise InputError(
+                        f"{path} would be hidden by {self.files[name]}: give it another name"
+                    )
+                self.files[name] = path
+        self._groups = {name.rpartition("/")[0] for name in self.files}
+        self._composed: dict[tuple[str, ...], DictConfig] = {}
+        # A user's classes lie in the working folder, which a console script does not search.
+        if str(Path.cwd()) not in sys.path:
+            sys.path.insert(0, str(Path.cwd()))
+
+    def options(self, group: str) -> list[str]:
+        places = (name.rpartition("/") for name in self.files)
+        return sorted(option for parent, _, option in places if parent == group)
+
+    def compose(self, overrides: Overrides) -> DictConfig:
+        """Hydra takes a twentieth of a second, so it runs once for each choice of files."""
+        choices = {key: value for key, value in overrides.items() if self._is_choice(key, value)}
+        arguments = tuple(self._argument(key, value) for key, value in choices.items())
+        if arguments not in self._composed:
+            self._composed[arguments] = self._compose_files(arguments)
+        config = copy.deepcopy(self._composed[arguments])
+        for key, value in overrides.items():
+            if key not in choices:
+                _override(config, key, value)
+        return config
+
+    def _is_choice(self, key: str, value: Any) -> bool:
+        return _group_of(key) in self._groups and not isinstance(value, dict)
+
+    def _argument(self, key: str, option: Any) -> str:
+        group = _group_of(key)
+        if key.startswith("~"):
+            return key
+        if f"{group}/{option}" not in self.files:
+            for folder in self.folders:
+                if (misnamed := folder / group / f"{option}.yml").exists():
+                    raise InputError(f"Hydra reads only .yaml files: rename {misnamed}")
+            raise unknown(group, str(option), self.options(group))
+        return f"{key}={_quoted(option)}"
+
+    def _compose_files(self, arguments: Sequence[str]) -> DictConfig:
+        search = ",".join(_quoted(f"file://{folder}") for folder in self.folders[1:])
+        try:
+            with hydra.initialize_config_dir(str(self.folders[0]), version_base="1.3"):
+                config = hydra.compose(
+                    "config", [f"hydra.searchpath=[{search}]", *arguments], return_hydra_config=True
+                )
+        except (
+            HydraException,
+            OmegaConfBaseException,
+            yaml.YAMLError,
+            ValueError,
+            OSError,
+        ) as error:
+            cause = str(error).partition("Config search path")[0].strip()
+            raise InputError(f"cannot compose {' '.join(arguments)}: {cause}") from None
+        with open_dict(config):
+            chosen = config.pop("hydra").runtime.choices
+            if (chosen["hydra/launcher"], chosen["hydra/sweeper"]) != ("basic", "basic"):
+                raise InputError("Hydra launchers and sweepers are not supported: use engine=…")
+            config.choices = {group: chosen[group] for group in ("env", "algo", "sampling")}
+        return config
+
+
+def _group_of(key: str) -> str:
+    return key.lstrip("+~").partition("@")[0]
+
+
+def _quoted(text: object) -> str:
+    return QuotedString(str(text), Quote.single).with_quotes()
+
+
+def _override(config: DictConfig, key: str, value: Any) -> None:
+    name = key.lstrip("+~")
+    parent, _, leaf = name.rpartition(".")
+    try:
+        node = OmegaConf.select(config, parent) if parent else config
+        if key.startswith("+"):
+            OmegaConf.update(config, name, value, force_add=True)
+            return
+        if node is None:
+            raise InputError(f"there is no setting {name!r}, nor any {parent!r}")
+        if isinstance(node, DictConfig) and leaf not in node.keys():  # noqa: SIM118, or ??? is missed
+            keys = [str(known) for known in node if known not in ("about", "_target_", "choices")]
+            raise unknown("setting", name, [f"{parent}.{known}".lstrip(".") for known in keys])
+        if key.startswith("~"):
+            with open_dict(node):
+                del node[leaf]
+        else:
+            OmegaConf.update(config, name, value)
+    except OmegaConfBaseException as error:
+        raise InputError(f"{name}: {str(error).splitlines()[0]}") from None
+
+
+def _powers(low: float, high: float, step: float = 1) -> list[int]:
+    span = checks.number("the last power", high, checks.number("the first power", low, 0), 62) - low
+    count = int(span / checks.number("the step", step, 0.01) + 1e-9)
+    return sorted({round(2 ** (low + at * step)) for at in range(count + 1)})
+
+
+def _calc(expression: str) -> Any:
+    value = evaluate(expression, {})
+    return value.item() if hasattr(value, "item") else value
+
+
+OmegaConf.register_new_resolver("powers", _powers, replace=True)
+OmegaConf.register_new_resolver("calc", _calc, replace=True)

@@ -1,0 +1,102 @@
+"""Worker processes, each with a joblib executor of its own.
+
+In a shared executor one death breaks every call in flight. Here it names its own culprit, and a
+call past its time limit can be stopped alone.
+"""
+
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+# Matrix libraries round differently with more threads, so they get one, whatever the engine.
+ONE_THREAD = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+IDLE_SECONDS = 600
+
+
+class WorkerLostError(Exception):
+    pass
+
+
+class Pool:
+    """`threads` is for our compiled kernels. With a `folder`, workers live and import there."""
+
+    def __init__(self, size: int, threads: int = 1, folder: str | None = None) -> None:
+        self.size = size
+        self._environment = dict.fromkeys(ONE_THREAD, "1") | {"NUMBA_NUM_THREADS": str(threads)}
+        self._folder = folder
+        self._callers = ThreadPoolExecutor(size)
+        self._executors: dict[int, ProcessPoolExecutor] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+        # joblib renews a worker whose memory has grown, and warns although nothing is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+
+    def submit(
+        self, function: Callable[..., Any], *arguments: Any, time_limit: float | None = None
+    ) -> Future[Any]:
+        return self._callers.submit(self._call, function, arguments, time_limit)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        self._callers.shutdown(wait=False, cancel_futures=True)
+        for caller in list(self._executors):
+            self._stop(caller)
+
+    def _call(self, function: Callable[..., Any], arguments: Any, time_limit: float | None) -> Any:
+        caller = threading.get_ident()
+        try:
+            with self._lock:
+                if self._closed:
+                    raise WorkerLostError("the run was stopped")
+                if caller not in self._executors:
+                    self._executors[caller] = ProcessPoolExecutor(
+                        max_workers=1,
+                        timeout=IDLE_SECONDS,
+                        initializer=_settle_in,
+                        initargs=(os.getpid(), self._folder),
+                        env=self._environment,
+                    )
+                call = self._executors[caller].submit(function, *arguments)
+            return call.result(time_limit)
+        except TimeoutError:
+            self._stop(caller)
+            raise WorkerLostError(f"stopped at its time limit of {time_limit:g} s") from None
+        except BrokenProcessPool as error:
+            self._stop(caller)
+            codes = str(error).partition("exit codes of the workers are ")[2].partition("\n")[0]
+            raise WorkerLostError(
+                f"its worker was killed or crashed {codes}, perhaps for lack of memory"
+            ) from None
+
+    def _stop(self, caller: int) -> None:
+        if executor := self._executors.pop(caller, None):
+            executor.shutdown(kill_workers=True)
+
+
+def _settle_in(parent: int, folder: str | None) -> None:
+    # Ctrl-C reaches the whole process group; the parent alone decides what stops.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if folder:
+        os.chdir(folder)
+        sys.path.insert(0, folder)
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.25)
+    os._exit(1)

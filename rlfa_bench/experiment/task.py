@@ -1,0 +1,75 @@
+"""One seed of one cell: what a worker is given, and what it gives back."""
+
+import time
+import traceback
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rlfa_bench.core.array_cache import ArrayCache
+from rlfa_bench.core.contracts import Measurements
+from rlfa_bench.core.streams import Streams
+from rlfa_bench.experiment.fingerprints import code_digest
+from rlfa_bench.experiment.parts import build, build_learner
+
+
+@dataclass(frozen=True)
+class Task:
+    cell: str
+    number: int
+    base_seed: int
+    parts: dict[str, Any]
+    code: str
+    truth_scope: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Measurements as plain lists, or else a failure: one line, and then any traceback."""
+
+    values: dict[str, list[float]] = field(default_factory=dict)
+    truth_errors: dict[str, float] = field(default_factory=dict)
+    truth: str = ""
+    profile: dict[str, Any] | None = None
+    failure: str = ""
+    started: float = field(default_factory=time.time)
+    seconds: float = 0.0
+
+    @property
+    def problem(self) -> str:
+        undefined = [name for name, values in self.values.items() if np.isnan(values).any()]
+        return self.failure or (f"{', '.join(undefined)} came out NaN" if undefined else "")
+
+
+def run_task(task: Task, cache_folder: Path) -> Outcome:
+    started = time.time()
+    if code_digest(task.parts) != task.code:
+        return Outcome(failure="the worker's code is not the code that was planned: run again")
+    try:
+        measured = _measure(task, ArrayCache(cache_folder, task.truth_scope))
+        profile = measured.profile if task.number == 0 else None
+        return Outcome(
+            values={name: [*map(float, values)] for name, values in measured.values.items()},
+            truth_errors={name: float(error) for name, error in measured.truth_errors.items()},
+            truth=measured.truth,
+            profile=profile and {key: np.asarray(part).tolist() for key, part in profile.items()},
+            started=started,
+            seconds=time.time() - started,
+        )
+    except (Exception, SystemExit) as error:
+        headline = f"{type(error).__name__}: {error}".splitlines()[0]
+        return Outcome(failure=f"{headline}\n{traceback.format_exc()}", started=started)
+
+
+def _measure(task: Task, cache: ArrayCache) -> Measurements:
+    streams = Streams(task.base_seed, task.number)
+    env, sampling = (build(group, task.parts[group]) for group in ("env", "sampling"))
+    measured = sampling.measure(
+        env, lambda: build_learner(task.parts["algo"], streams), streams, cache
+    )
+    for name, values in measured.values.items():
+        if len(values) != len(sampling.sizes):
+            raise ValueError(f"{name} has {len(values)} values for {len(sampling.sizes)} sizes")
+    return measured

@@ -1,0 +1,3 @@
+_target_: toy.Nowhere
+dim: 1
+table: null
