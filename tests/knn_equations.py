@@ -7,12 +7,23 @@ import numpy as np
 from rlfa_bench.core.transitions import Transitions
 
 
+def rounding(a, b):
+    """What |a − b| loses to rounding, by Knuth's two-sum."""
+    difference = a - b
+    from_b = difference - a
+    return np.sign(difference) * ((a - (difference - from_b)) - (b + from_b))
+
+
 def neighbourhood(data, candidates, point, action, k, norm):
     candidates = candidates[data.actions[candidates] == action]
     gaps = np.abs(data.states[candidates] - point)
     distances = np.zeros(len(candidates))
     for gap in gaps.T:
         distances = np.maximum(distances, gap) if norm == "inf" else distances + gap**norm
+    if data.dim == 1:  # On a line, two distances that merely round to one number are not tied.
+        return candidates[
+            np.lexsort([rounding(data.states[candidates, 0], point[0]), gaps[:, 0]])[:k]
+        ]
     return candidates[np.argsort(distances, kind="stable")[:k]]
 
 

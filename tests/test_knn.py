@@ -1,6 +1,7 @@
 import copy
 import pickle
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -155,3 +156,28 @@ def test_targets_restore_a_fitted_learner(dim):
     restored = OfflineKNN.from_targets(data.states, data.actions, fitted.targets, 0.9, fitted.k, 1)
     for again in (restored, copy.deepcopy(fitted), pickle.loads(pickle.dumps(fitted))):
         np.testing.assert_array_equal(again.q_and_radii(points), fitted.q_and_radii(points))
+
+
+@numba.njit
+def wander(parameters, state, action, noise, next_state):
+    for axis in range(len(state)):
+        next_state[axis] = (state[axis] + parameters[action] + noise[axis]) % 1
+    return np.cos(6 * state[0] + 2 * action), next_state[0] > 0.97
+
+
+@pytest.mark.parametrize("dim", [1, 2])
+def test_acting_in_compiled_code_is_the_plain_loop(dim):
+    rng, size, pushes = np.random.default_rng(9), 5000, np.array([-0.1, 0, 0.1])
+    noise, restarts = rng.normal(0, 0.2, (size, dim)), rng.random((size, dim))
+    forced = np.where(rng.random(size) < 0.3, rng.integers(0, 3, size), -1)
+    compiled, plain = OnlineKNN(0.7), OnlineKNN(0.7, n_actions=3)
+    steps = compiled.act(wander, pushes, restarts, noise, forced, n_actions=3)
+    state, ended, actions = None, True, []
+    for row in range(size):
+        state, following = restarts[row] if ended else state, np.empty(dim)
+        actions.append(plain.q(state).argmax() if forced[row] < 0 else forced[row])
+        reward, ended = wander(pushes, state, actions[-1], noise[row], following)
+        plain.update(state, actions[-1], reward, following, ended)
+        state = following
+    np.testing.assert_array_equal(steps.actions, actions)
+    np.testing.assert_array_equal(compiled.q(restarts), plain.q(restarts))

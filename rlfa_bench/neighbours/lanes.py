@@ -96,6 +96,11 @@ def _masked(builder: Any, lanes: Any, mask: Any, elsewhere: float) -> Any:
     return builder.select(builder.bitcast(mask, _BITS), lanes, _VECTOR([elsewhere] * WIDTH))
 
 
+def _moved_from(builder: Any, lanes: Any, lane: Any, sources: list[int]) -> Any:
+    moved = builder.shuffle_vector(lanes, lanes, ir.VectorType(_INDEX, WIDTH)(sources))
+    return builder.select(builder.bitcast(lanes_below(builder, lane), _BITS), lanes, moved)
+
+
 def _pick(builder: Any, comparison: str) -> Callable[[Any, Any], Any]:
     return lambda a, b: builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
 
@@ -104,6 +109,12 @@ def _pick(builder: Any, comparison: str) -> Callable[[Any, Any], Any]:
 def load(builder: Any, array: Any, row: Any) -> Any:
     """load(array, row): a row of a C-ordered array whose last axis is 64, counting all rows."""
     return builder.load(_row(builder, array, row), align=8)
+
+
+@_operation(_lanes, types.Array, types.Integer)
+def load_from(builder: Any, array: Any, start: Any) -> Any:
+    """load_from(array, start): 64 entries of a C-ordered array, counting as if it were flat."""
+    return builder.load(builder.bitcast(builder.gep(array, [start]), _VECTOR.as_pointer()), align=8)
 
 
 @_operation(types.none, types.Array, types.Integer, _LanesType)
@@ -116,6 +127,20 @@ def store(builder: Any, array: Any, row: Any, lanes: Any) -> Any:
 def splat(builder: Any, value: Any) -> Any:
     first = builder.insert_element(_VECTOR(ir.Undefined), value, _INDEX(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, WIDTH)(None))
+
+
+@_operation(_lanes, _LanesType, types.Integer, types.Float)
+def inserted(builder: Any, lanes: Any, lane: Any, value: Any) -> Any:
+    """inserted(lanes, lane, value): the lanes from `lane` on move up, and the last is lost."""
+    moved = _moved_from(builder, lanes, lane, [0, *range(WIDTH - 1)])
+    here = builder.bitcast(lane_bit(builder, lane), _BITS)
+    return builder.select(here, splat(builder, value), moved)
+
+
+@_operation(_lanes, _LanesType, types.Integer)
+def removed(builder: Any, lanes: Any, lane: Any) -> Any:
+    """removed(lanes, lane): the lanes after `lane` move down, and the last is repeated."""
+    return _moved_from(builder, lanes, lane, [*range(1, WIDTH), WIDTH - 1])
 
 
 @_operation(_lanes, _LanesType, _LanesType)
@@ -156,6 +181,12 @@ def without_first(builder: Any, mask: Any) -> Any:
 @_operation(types.uint64, types.Integer)
 def lane_bit(builder: Any, lane: Any) -> Any:
     return builder.shl(_WORD(1), lane)
+
+
+@_operation(types.uint64, types.Integer)
+def lanes_below(builder: Any, lane: Any) -> Any:
+    """lanes_below(lane), for a lane under 64."""
+    return builder.sub(lane_bit(builder, lane), _WORD(1))
 
 
 _operation(_lanes, _LanesType, extends=abs)(

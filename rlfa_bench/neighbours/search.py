@@ -81,9 +81,9 @@ def room_for(forest: Forest, k: int) -> Found:
 
 
 @inlined
-def slack_for(forest: Forest, k: int) -> float:
+def slack_for(k: int, dim: int, norm: int) -> float:
     """The factor within which the k-th distance of a nearby query is likely to lie."""
-    power = (2 if forest.norm == 2 else 1) / forest.coordinates.shape[1]
+    power = (2 if norm == 2 else 1) / dim
     return float((1 + 2.5 / np.sqrt(k)) ** power)
 
 

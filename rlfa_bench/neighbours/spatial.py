@@ -125,7 +125,7 @@ def _search(
 ) -> None:
     for action in range(len(sizes)):
         k, guess = sizes[action], NO_GUESS
-        slack = slack_for(forest, k)
+        slack = slack_for(k, points.shape[1], forest.norm)
         for at in order[: len(order) if k else 0]:
             rows, blocks, guess = nearest(forest, action, 1, points[at], k, guess, slack, found)
             means[at, action] = total_value(forest, found, rows, blocks, 0) / k
@@ -148,7 +148,7 @@ def _record(
     `touched` lists the leaves of this neighbourhood and of the last, and `taken` their lanes.
     """
     entries, nothing = changes.entries, 2 * len(forest.stamps)
-    guess, slack = NO_GUESS, slack_for(forest, k)
+    guess, slack = NO_GUESS, slack_for(k, points.shape[1], forest.norm)
     now, n_before, end = 0, 0, 0
     for at in range(len(points)):
         if end + k + _UNROLL > len(entries):

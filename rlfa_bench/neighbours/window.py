@@ -1,62 +1,66 @@
 """Means over neighbours among a sliding window of a stream's samples.
 
-Each action has a tree with room in its leaves, and a spare tree for samples whose leaf is full.
-The window is replanted at times that depend on the stream alone, so the rounding of every sum is
-the same however the stream is cut into pieces.
+The samples are logged in order, and searched in a store that has some room to spare. When either
+is full the window is replanted. That happens at times that depend on the stream alone, so the
+rounding of every sum is the same however the stream is cut into pieces.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import overload
 
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.compiled import inlined
-from rlfa_bench.neighbours.forest import FIRST_LEAF, LEAVES, Forest, insert, plant, remove
-from rlfa_bench.neighbours.lanes import WIDTH, bit_count
-from rlfa_bench.neighbours.search import (
-    NO_GUESS,
-    Found,
-    home_leaf,
-    nearest,
-    room_for,
-    total_value,
-)
+from rlfa_bench.neighbours import forest_store, line_store
+from rlfa_bench.neighbours.forest_store import ForestStore
+from rlfa_bench.neighbours.line_store import LineStore
 
-_PLANTED_PER_LEAF = 44
 _SHORTEST_LIFE = 2048
 
-# Entries of Window.clock: the stamps held are [OLDEST, NEXT), and row 0 of `held` is PLANTED.
-PLANTED, OLDEST, NEXT, IS_FULL = range(4)
+# Entries of Window.clock, which are stamps. Row 0 of the log is PLANTED, the store holds
+# [OLDEST, STORED), and the log also holds [STORED, LOGGED). The stream's first stamp is 1.
+PLANTED, OLDEST, STORED, LOGGED = range(4)
+# Columns of Window.labels
+ACTION, PLACE = range(2)
 
 
 class Window(NamedTuple):
-    forest: Forest  # trees 2a and 2a + 1 are action a's
-    found: Found
-    held: Ints  # by stamp: slot and tree
-    spilled: Ints  # by action: samples put in its spare tree
-    guesses: Floats  # by leaf: the k-th distance of the last step that fell there
+    store: ForestStore | LineStore
+    states: Floats  # the log: (rows, d)
+    values: Floats  # (rows, tracks)
+    labels: Ints  # (rows, 2)
+    sizes: Ints  # by action: its samples in the store
     clock: Ints
 
 
-def empty_window(dim: int, tracks: int, norm: int, first_stamp: int) -> Window:
-    no_samples = np.empty((0, dim)), np.empty(0, np.int64), np.empty((tracks, 0))
-    return _plant(*no_samples, n_actions=1, norm=norm, first_stamp=first_stamp, largest_k=1)
+def empty_window(dim: int, tracks: int, n_actions: int, norm: int, largest_k: int) -> Window:
+    no_samples = np.empty((0, dim)), np.empty(0, np.int64), np.empty((0, tracks))
+    return _plant(*no_samples, n_actions, 1, largest_k, norm, try_line=dim == 1)
 
 
-def replanted(window: Window, n_actions: int, largest_k: int, tracks: list[int]) -> Window:
-    """The same samples in fresh trees. New track i takes the values of old track tracks[i]."""
-    planted, oldest, following = window.clock[:IS_FULL]
-    slots, trees = window.held[oldest - planted : following - planted].T
-    leaves, lanes = slots >> 6, slots & 63
-    forest = window.forest
-    states = forest.coordinates[leaves, :, lanes]
-    values = np.array([forest.values[leaves, track, lanes] for track in tracks])
-    return _plant(states, trees >> 1, values, n_actions, forest.norm, oldest, largest_k)
+def replanted(
+    window: Window, n_actions: int, norm: int, largest_k: int, tracks: list[int]
+) -> Window:
+    """All the logged samples in a fresh store. New track i is old track tracks[i]."""
+    planted, oldest, _, logged = window.clock
+    rows = slice(oldest - planted, logged - planted)
+    # A drifting stream fills one leaf of a line at once. A forest has somewhere to put the rest.
+    lived = logged - planted - _planted_size(len(window.states))
+    drifting = isinstance(window.store, LineStore) and lived < (logged - oldest) // 8
+    samples = window.states[rows], window.labels[rows, ACTION].copy(), window.values[rows, tracks]
+    try_line = window.states.shape[1] == 1 and not drifting
+    return _plant(*samples, n_actions, oldest, largest_k, norm, try_line)
 
 
 def life_of(n_samples: int) -> int:
     """The most steps that a window planted with this many samples can take."""
-    return max(_SHORTEST_LIFE, n_samples // 2)
+    return _SHORTEST_LIFE + n_samples
+
+
+def _planted_size(log_rows: int) -> int:
+    return (log_rows - _SHORTEST_LIFE) // 2
 
 
 def _plant(
@@ -64,69 +68,97 @@ def _plant(
     actions: Ints,
     values: Floats,
     n_actions: int,
-    norm: int,
     first_stamp: int,
     largest_k: int,
+    norm: int,
+    try_line: bool,
 ) -> Window:
-    leaves = np.empty((n_actions, 2), np.int64)
-    leaves[:, 0] = np.bincount(actions, minlength=n_actions) // _PLANTED_PER_LEAF + 1
-    leaves[:, 1] = leaves[:, 0] // 8 + 4
-    forest, slots = plant(states, 2 * actions, leaves.ravel(), norm, values, first_stamp)
-    held = np.empty((len(states) + life_of(len(states)), 2), np.int64)
-    held[: len(states), 0], held[: len(states), 1] = slots, 2 * actions
-    return Window(
-        forest=forest,
-        found=room_for(forest, largest_k),
-        held=held,
-        spilled=np.zeros(n_actions, np.int64),
-        guesses=np.full(len(forest.live), NO_GUESS),
-        clock=np.array([first_stamp, first_stamp, first_stamp + len(states), False]),
+    size, room = len(states), len(states) + life_of(len(states))
+    contents = states, actions, np.ascontiguousarray(values.T), n_actions, first_stamp, largest_k
+    line = line_store.plant_line(*contents) if try_line else None
+    store, places = line or forest_store.plant_forest(*contents, norm)
+    window = Window(
+        store=store,
+        states=np.zeros((room, states.shape[1])),
+        values=np.zeros((room, values.shape[1])),
+        labels=np.zeros((room, 2), np.int64),
+        sizes=np.bincount(actions, minlength=n_actions),
+        clock=first_stamp + np.array([0, 0, size, size]),
     )
+    window.states[:size], window.values[:size] = states, values
+    window.labels[:size, ACTION], window.labels[:size, PLACE] = actions, places
+    return window
+
+
+def _by_store(for_line: Any, for_forest: Any) -> Callable[..., Any]:
+    """A function for kernels that is one or the other, by the type of its first argument."""
+
+    def either(*arguments: Any) -> Any: ...
+
+    @overload(either, jit_options={"_nrt": False, "forceinline": True})
+    def choose(*arguments):  # type: ignore[no-untyped-def]
+        chosen = for_line if arguments[0].instance_class is LineStore else for_forest
+        return lambda *arguments: chosen(*arguments)
+
+    return either
+
+
+# Returns the sample's place, or −1 if there is no room for it.
+_add = _by_store(line_store.add, forest_store.add)
+_discard = _by_store(line_store.discard, forest_store.discard)
+_mean_near = _by_store(line_store.mean_near, forest_store.mean_near)
 
 
 @inlined
-def push(window: Window, state: Floats, action: int, values: Floats) -> None:
-    """Add the stream's next sample. The window must not be full."""
-    forest, clock, tree = window.forest, window.clock, 2 * action
-    leaf = home_leaf(forest, tree, state)
-    if bit_count(forest.live[leaf]) == WIDTH:
-        tree += 1
-        leaf = forest.links[tree, FIRST_LEAF] + window.spilled[action] // WIDTH
-        window.spilled[action] += 1
-        clock[IS_FULL] = window.spilled[action] == forest.links[tree, LEAVES] * WIDTH
-    row = clock[NEXT] - clock[PLANTED]
-    window.held[row, 0], window.held[row, 1] = (
-        insert(forest, leaf, state, values, clock[NEXT]),
-        tree,
-    )
-    forest.sizes[tree] += 1
-    clock[NEXT] += 1
-    clock[IS_FULL] |= row + 1 == len(window.held)
+def log(window: Window, state: Floats, action: int) -> int:
+    """Log the stream's next sample after `admit`, and return its row, to be given values."""
+    row = window.clock[LOGGED] - window.clock[PLANTED]
+    for axis in range(len(state)):
+        window.states[row, axis] = state[axis]
+    window.labels[row, ACTION] = action
+    window.clock[LOGGED] += 1
+    return row
+
+
+@inlined
+def admit(window: Window) -> bool:
+    """Make the last logged sample a candidate. False if the window must be replanted instead."""
+    clock = window.clock
+    if clock[LOGGED] - clock[PLANTED] == len(window.states):
+        return False
+    if clock[STORED] < clock[LOGGED]:
+        row = clock[STORED] - clock[PLANTED]
+        action = window.labels[row, ACTION]
+        place = _add(window.store, window.states[row], action, window.values[row], clock[STORED])
+        if place < 0:
+            return False
+        window.labels[row, PLACE] = place
+        window.sizes[action] += 1
+        clock[STORED] += 1
+    return True
 
 
 @inlined
 def drop_before(window: Window, time: float) -> None:
     clock = window.clock
-    while clock[OLDEST] < min(time, clock[NEXT]):
+    while clock[OLDEST] < min(time, clock[STORED]):
         row = clock[OLDEST] - clock[PLANTED]
-        remove(window.forest, window.held[row, 0])
-        window.forest.sizes[window.held[row, 1]] -= 1
+        action = window.labels[row, ACTION]
+        _discard(window.store, window.labels[row, PLACE], window.states[row], action)
+        window.sizes[action] -= 1
         clock[OLDEST] += 1
 
 
 @inlined
 def mean_near(
-    window: Window, state: Floats, action: int, k: int, slack: float, remember: bool, means: Floats
+    window: Window, state: Floats, action: int, k: int, slack: float, learn: bool, means: Floats
 ) -> None:
-    """Write each track's mean over the k nearest samples of an action; 0 if it has none."""
-    forest, tree = window.forest, 2 * action
-    k = min(k, forest.sizes[tree] + forest.sizes[tree + 1])
-    rows = blocks = 0
-    if k:
-        home = home_leaf(forest, tree, state)
-        guess = window.guesses[home]
-        rows, blocks, guess = nearest(forest, tree, 2, state, k, guess, slack, window.found)
-        if remember:
-            window.guesses[home] = guess
-    for track in range(len(means)):
-        means[track] = total_value(forest, window.found, rows, blocks, track) / max(k, 1)
+    """Write each track's mean over the k nearest samples of an action; 0 if it has none.
+
+    If `learn`, this search may speed up later ones, which can change their rounding.
+    """
+    if window.sizes[action]:
+        _mean_near(window.store, state, action, min(k, window.sizes[action]), slack, learn, means)
+    else:
+        for track in range(len(means)):
+            means[track] = 0.0
