@@ -8,15 +8,15 @@ import numpy as np
 from numba import types
 
 from rlfa_bench.core.arrays import Floats, Ints
-from rlfa_bench.core.compiled import inlined, kernel
+from rlfa_bench.core.compiled import compiled, inlined, kernel
 from rlfa_bench.core.transitions import Transitions
 from rlfa_bench.envs.additive import AdditiveNoiseEnv, confined
 from rlfa_bench.envs.contract import checked_actions, checked_pairs, first_states
 
 # (parameters, state, action, mean) -> reward, having written the mean next state into `mean`
 Formula = Callable[[Floats, Floats, int, Floats], float]
-# (parameters, region, boundary)
-Settings = tuple[Floats, Floats, int]
+# (parameters, formula, region, boundary): an environment as compiled code takes it
+Program = tuple[Floats, Formula, Floats, int]
 
 
 class CompiledEnv(AdditiveNoiseEnv):
@@ -26,8 +26,8 @@ class CompiledEnv(AdditiveNoiseEnv):
     parameters: Floats
 
     @property
-    def settings(self) -> Settings:
-        return self.parameters, self.region, self.boundary
+    def program(self) -> Program:
+        return self.parameters, pointer_to(self.formula), self.region, self.boundary
 
     def reward(self, states: Floats, actions: Ints) -> Floats:
         return self.reward_and_mean(states, actions)[0]
@@ -44,17 +44,20 @@ class CompiledEnv(AdditiveNoiseEnv):
         _evaluate(pointer_to(formula), self.parameters, states, actions, values, means)
         return values, means
 
-    def blank_run(self, n: int, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
-        """The noise of n steps, a path that holds only its first state, and room for rewards."""
+    def advance_one(self, state: Floats, action: int, noise: Floats) -> tuple[float, Floats, bool]:
+        next_state = np.empty(self.dim)
+        reward = self.formula(self.parameters, state, action, next_state)
+        return _disturb(self.region, self.boundary, noise, reward, next_state), next_state, False
+
+    def start_and_noise(self, n: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
         start_rng, noise_rng = rng.spawn(2)
-        path = np.empty((n + 1, self.dim))
-        path[0] = first_states(self, 1, start_rng)[0]
-        return self.noise_of_run(n, noise_rng), path, np.empty(n)
+        return first_states(self, 1, start_rng), self.noise_of_run(n, noise_rng)
 
     def follow(self, actions: Ints, rng: np.random.Generator) -> Transitions:
         actions = checked_actions(self, actions)
-        noise, path, rewards = self.blank_run(len(actions), rng)
-        _follow(pointer_to(self.formula), self.settings, actions, noise, path, rewards)
+        path, rewards = np.empty((len(actions) + 1, self.dim)), np.empty(len(actions))
+        path[:1], noise = self.start_and_noise(len(actions), rng)
+        _follow(self.program, actions, noise, path, rewards)
         return Transitions(path[:-1], actions, rewards, path[1:], n_actions=self.n_actions)
 
 
@@ -72,24 +75,26 @@ def level_of(action: int, n_actions: float) -> float:
     return (2 * action + 1 - n_actions) / max(n_actions - 1, 1.0)
 
 
-@inlined
-def take_step(
-    formula: Formula, settings: Settings, state: Floats, action: int, noise: Floats, out: Floats
-) -> float:
-    """The reward; the next state is written into `out`."""
-    parameters, region, boundary = settings
-    reward = formula(parameters, state, action, out)
-    for i in range(len(out)):
-        out[i] = confined(out[i] + noise[i], region[0, i], region[1, i], boundary)
+@compiled(_nrt=False, forceinline=True)
+def _disturb(region: Floats, boundary: int, noise: Floats, reward: float, state: Floats) -> float:
+    for i in range(len(state)):
+        state[i] = confined(state[i] + noise[i], region[0, i], region[1, i], boundary)
     return reward + noise[-1]
 
 
+@compiled(_nrt=False, forceinline=True)
+def endless_step(
+    program: Program, state: Floats, action: int, noise: Floats, out: Floats
+) -> tuple[float, bool]:
+    """The reward, and that nothing terminated. The next state is written into `out`."""
+    parameters, formula, region, boundary = program
+    return _disturb(region, boundary, noise, formula(parameters, state, action, out), out), False
+
+
 @kernel
-def _follow(
-    formula: Formula, settings: Settings, actions: Ints, noise: Floats, path: Floats, gains: Floats
-) -> None:
+def _follow(program: Program, actions: Ints, noise: Floats, path: Floats, rewards: Floats) -> None:
     for t in range(len(actions)):
-        gains[t] = take_step(formula, settings, path[t], actions[t], noise[t], path[t + 1])
+        rewards[t] = endless_step(program, path[t], actions[t], noise[t], path[t + 1])[0]
 
 
 @kernel

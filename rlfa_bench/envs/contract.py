@@ -90,6 +90,12 @@ def outcome(result: Any, states: Floats) -> tuple[Floats, Floats, Bools]:
     return shaped("rewards", result[0], (n,)), shaped("next states", result[1], states.shape), ended
 
 
+def only_row(result: tuple[Any, ...]) -> tuple[float, Floats, bool]:
+    """What `step` returned for one state. Checking it would cost more than most steps do."""
+    ended = len(result) > 2 and bool(result[2][0])
+    return float(result[0][0]), np.array(result[1][0], float), ended
+
+
 def shaped(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
     array = checks.finite_array(name, values)
     if array.shape != shape:

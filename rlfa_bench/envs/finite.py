@@ -25,6 +25,8 @@ class FiniteEnv(NoiseDrivenEnv):
     only at the states in which an episode can find itself.
     """
 
+    max_steps: int | None = None  # after which a trajectory's episode is truncated
+
     def __init__(
         self,
         transitions: Any,
@@ -50,6 +52,13 @@ class FiniteEnv(NoiseDrivenEnv):
         self.nodes = np.arange(self.n_states, dtype=float)[:, None]
         start = np.full(self.n_states, 1 / self.n_states) if initial is None else initial
         self.initial = checks.probabilities("initial", shaped("initial", start, shape[:1]))
+        pairs = (table[:, 0] * self.n_actions + table[:, 1]).astype(np.int64)
+        totals = np.bincount(pairs, table[:, 3], self.n_states * self.n_actions)
+        checks.probabilities("transitions", totals[:, None])
+        if not 0 <= table[:, 2].min() <= table[:, 2].max() < self.n_states:
+            raise InputError(f"next states must be from 0 to {self.n_states - 1}")
+        table[:, 3] /= totals[pairs]
+        self._firsts = np.searchsorted(pairs, np.arange(len(totals) + 1))
         self.terminating = bool(table[:, 5].any())
 
     @cached_property
@@ -80,7 +89,8 @@ class FiniteEnv(NoiseDrivenEnv):
         actions = checked_actions(self, actions)
         _, _, successors, rewards, ends = self._outcomes
         uniforms = rng.random((len(actions), 2))
-        path, drawn = _follow(self._outcomes, self._first_cdf, self.n_actions, actions, uniforms)
+        limit = self.max_steps or len(actions)
+        path, drawn = _follow(self._outcomes, self._first_cdf, limit, actions, uniforms)
         return Transitions(
             path, actions, rewards[drawn], successors[drawn], ends[drawn], self.n_actions
         )
@@ -105,12 +115,10 @@ class FiniteEnv(NoiseDrivenEnv):
 
     @cached_property
     def _outcomes(self) -> Outcomes:
-        state, action, successor, chance, reward, ended = self._table.T
-        pair = (state * self.n_actions + action).astype(np.int64)
-        firsts = np.searchsorted(pair, np.arange(self.n_states * self.n_actions + 1))
+        _, _, successor, chance, reward, ended = self._table.T
         totals = np.concatenate([[0], np.cumsum(chance)])
-        cdf = (totals[1:] - totals[firsts[pair]]) / np.diff(totals[firsts])[pair]
-        return firsts, cdf, successor.astype(np.int64), reward.copy(), ended != 0
+        cdf = totals[1:] - np.repeat(totals[self._firsts[:-1]], np.diff(self._firsts))
+        return self._firsts, cdf, successor.astype(np.int64), reward.copy(), ended != 0
 
     @cached_property
     def _model(self) -> tuple[Floats, Any]:
@@ -119,7 +127,6 @@ class FiniteEnv(NoiseDrivenEnv):
 
         firsts, _, successors, rewards, ends = self._outcomes
         chances = self._table[:, 3]
-        chances = chances / np.repeat(np.add.reduceat(chances, firsts[:-1]), np.diff(firsts))
         shape = (len(firsts) - 1, self.n_states)
         laws = csr_matrix((chances * ~ends, successors, firsts), shape=shape)
         return np.add.reduceat(chances * rewards, firsts[:-1]), laws
@@ -151,16 +158,17 @@ def _draw_all(outcomes: Outcomes, pairs: Ints, uniforms: Floats) -> Ints:
 
 @compiled()
 def _follow(
-    outcomes: Outcomes, first_cdf: Floats, n_actions: int, actions: Ints, uniforms: Floats
+    outcomes: Outcomes, first_cdf: Floats, max_steps: int, actions: Ints, uniforms: Floats
 ) -> tuple[Floats, Ints]:
     firsts, cdf, successors, _, ends = outcomes
     path, drawn = np.empty(len(actions)), np.empty(len(actions), np.int64)
-    state, ended = 0, True
+    n_actions, state, steps_left = (len(firsts) - 1) // len(first_cdf), 0, 0
     for t in range(len(actions)):
-        if ended:
+        if steps_left == 0:
+            steps_left = max_steps
             state = _first_above(first_cdf, 0, len(first_cdf), uniforms[t, 0])
         pair = state * n_actions + actions[t]
         outcome = _first_above(cdf, firsts[pair], firsts[pair + 1], uniforms[t, 1])
         path[t], drawn[t] = state, outcome
-        state, ended = successors[outcome], ends[outcome]
+        state, steps_left = successors[outcome], 0 if ends[outcome] else steps_left - 1
     return path, drawn

@@ -9,7 +9,7 @@ import numpy as np
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.transitions import MOST_ACTIONS, Transitions
-from rlfa_bench.envs.contract import MOST_DIMENSIONS, first_states, outcome
+from rlfa_bench.envs.contract import MOST_DIMENSIONS, first_states, only_row, outcome
 
 BLOCK = 4096
 MOST_CURSORS = 1024
@@ -50,6 +50,10 @@ class NoiseDrivenEnv(ABC):
 
     def step(self, states: Floats, actions: Ints, rng: np.random.Generator) -> tuple[Any, ...]:
         return self.advance(states, actions, self.draw_noise(len(actions), rng))
+
+    def advance_one(self, state: Floats, action: int, noise: Floats) -> tuple[float, Floats, bool]:
+        """One step, for callers that have checked the state and the action."""
+        return only_row(self.advance(state[None], np.array([action]), noise[None]))
 
     def noise_of_run(self, n: int, rng: np.random.Generator) -> Floats:
         return in_blocks(lambda rows: self.draw_noise(rows, rng), n)

@@ -1,12 +1,14 @@
 """Running any discounted environment, as fast as what it offers allows."""
 
+from collections.abc import Callable, Iterator
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.transitions import Transitions
-from rlfa_bench.envs.contract import Session, first_states, outcome
+from rlfa_bench.envs.contract import Session, first_states, only_row, outcome
 from rlfa_bench.envs.noise_driven import BLOCK, NoiseDrivenEnv
 
 
@@ -24,29 +26,39 @@ def follow(env: Any, actions: Ints, rng: np.random.Generator) -> Transitions:
 
 
 def open_session(env: Any, rng: np.random.Generator) -> Session:
-    return env.session(rng) if hasattr(env, "session") else _StepByStep(env, rng)
+    return env.session(rng) if hasattr(env, "session") else StepByStep(env, rng)
 
 
-class _StepByStep:
+class StepByStep:
+    """The session of an environment that has `step`."""
+
     def __init__(self, env: Any, rng: np.random.Generator) -> None:
-        self._env, self._steps = env, 0
-        self._start_rng, self._rng = rng.spawn(2)
-        self._noise_driven = isinstance(env, NoiseDrivenEnv)
-        self._actions = np.arange(env.n_actions)[:, None]
-        self._actions.flags.writeable = False
-        self.state = first_states(env, 1, self._start_rng)[0]
+        self._env, (self._start_rng, rng, trial_rng) = env, rng.spawn(3)
+        self.restart()
+        states = self._state[None].copy()
+        outcome(env.step(states, np.zeros(1, np.int64), trial_rng), states)
+        self._advance: Callable[[Floats, int, Any], tuple[float, Floats, bool]]
+        if isinstance(env, NoiseDrivenEnv):
+            self._advance, self._randomness = env.advance_one, _rows_of_noise(env, rng)
+        else:
+            self._advance, self._randomness = self._plain_step, repeat(rng)
+
+    def restart(self) -> None:
+        self._state = first_states(self._env, 1, self._start_rng)[0]
+        self.state = self._state.copy()
 
     def step(self, action: int) -> tuple[float, Floats, bool]:
-        states, row = self.state[None], self._steps % BLOCK
-        if self._noise_driven:
-            if row == 0:
-                self._noise = self._env.draw_noise(BLOCK, self._rng)
-            result = self._env.advance(states, self._actions[action], self._noise[row : row + 1])
-        else:
-            result = self._env.step(states, self._actions[action], self._rng)
-        if row == 0:  # checking every step would cost more than most steps do
-            outcome(result, states)
-        self._steps += 1
-        next_state, ended = np.array(result[1][0], float), len(result) > 2 and bool(result[2][0])
-        self.state = first_states(self._env, 1, self._start_rng)[0] if ended else next_state
-        return result[0][0], next_state, ended
+        reward, self._state, ended = self._advance(self._state, action, next(self._randomness))
+        # The caller's copy, which neither it nor the environment can change under the other
+        self.state = next_state = self._state.copy()
+        if ended:
+            self.restart()
+        return reward, next_state, ended
+
+    def _plain_step(self, state: Floats, action: int, rng: Any) -> tuple[float, Floats, bool]:
+        return only_row(self._env.step(state[None], np.array([action]), rng))
+
+
+def _rows_of_noise(env: NoiseDrivenEnv, rng: np.random.Generator) -> Iterator[Any]:
+    while True:
+        yield from env.draw_noise(BLOCK, rng)

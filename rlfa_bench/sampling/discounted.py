@@ -21,7 +21,7 @@ from rlfa_bench.metrics.discounted import AGAINST_TRUTH, METRICS, Meter, read_on
 from rlfa_bench.truth.discounted import why_no_truth
 
 MOST_STEPS = 2**31 - 1
-WARM_UP_STEPS = 256
+WARM_UP_STEPS = 4096
 STATIONARY_STATES, THINNING, BURN_IN = 2048, 8, 1024
 
 # At each size, the learner and the seconds that it took to get there
@@ -74,7 +74,11 @@ class DiscountedSampling(ABC):
     ) -> Measurements:
         metrics = self.metrics(env, None)
         if "seconds" in metrics:  # loading compiled code is not part of learning
-            list(self.learn(env, new_learner, [min(WARM_UP_STEPS, self.sizes[0])], streams))
+            list(
+                self.learn(
+                    env, new_learner, [min(WARM_UP_STEPS, (self.sizes[-1] + 1) // 2)], streams
+                )
+            )
         stationary = partial(self.stationary_states, env, streams)
         meter = Meter(env, metrics, self.sizes[-1], stationary, streams)
         for learner, seconds in self.learn(env, new_learner, self.sizes, streams):

@@ -62,6 +62,8 @@ def why_no_truth(env: Any) -> str | None:
             f"its Q* comes from a grid, which needs dim ≤ {MOST_GRID_DIMENSIONS}, not {env.dim}; "
             "env=manufactured and env=cone have an exact Q* in any dimension"
         )
+    if not hasattr(env, "step"):
+        return "it is a simulator with no transition table, so only policy_return is known"
     return "it has no Q*: give it a q_star method, or build it on AdditiveNoiseEnv or FiniteEnv"
 
 
