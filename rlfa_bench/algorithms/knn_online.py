@@ -1,5 +1,6 @@
 """Online nearest-neighbour Q learning: Zhao and Lai, Algorithm 2."""
 
+import copy
 from typing import Any, Self
 
 import numpy as np
@@ -24,7 +25,7 @@ class OnlineKNN:
 
     where N_t(s, a) is the k(t) samples with action a and βt ≤ j < t that are nearest to s, and a
     mean over no samples is 0. By default β = γ^((d+2)/(d+3)) and k(t) = ⌈((1−β)t)^(2/(d+2))⌉.
-    Only the window is kept.
+    Only the window is kept. Use a learner from one thread at a time.
     """
 
     access = "stream"
@@ -53,6 +54,10 @@ class OnlineKNN:
             )
         self._memory: step.Memory | None = None
         self._limit: int | None = None  # the number of actions, if the first steps told it
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # joblib hands large arrays to its workers read-only, and even a query writes to ours.
+        self.__dict__.update(copy.deepcopy(state))
 
     def fit(self, data: Transitions) -> Self:
         """Start afresh, and take these steps."""
@@ -124,7 +129,7 @@ class OnlineKNN:
         dim, n_actions = memory.window.states.shape[1], len(memory.next_q)
         if type(points) is np.ndarray and points.dtype == float and points.shape == (dim,):
             q = np.empty((1, n_actions))
-            if step.query(memory, np.array(points, ndmin=2), q):
+            if step.call_directly(step.query, memory, np.array(points, float, ndmin=2), q):
                 return q
         rows = checks.points("points", points, dim)
         q = np.empty((len(rows), n_actions))
@@ -153,8 +158,9 @@ class OnlineKNN:
             here, there = np.array(state, float, ndmin=1), np.array(next_state, float, ndmin=1)
         except (TypeError, ValueError):
             return False
-        return here.ndim == there.ndim == 1 and step.take_step_if_valid(
-            self._memory, here, int(action), float(reward), there, bool(terminated)
+        row = here, int(action), float(reward), there, bool(terminated)
+        return here.ndim == there.ndim == 1 and step.call_directly(
+            step.take_step_if_valid, self._memory, *row
         )
 
     def _beta_for(self, dim: int) -> float:

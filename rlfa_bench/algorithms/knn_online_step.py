@@ -15,6 +15,8 @@ from rlfa_bench.neighbours.window import LOGGED, Window, admit, drop_before, log
 # Entries of Memory.numbers. The last two follow t.
 GAMMA, BETA, K_SCALE, K_POWER, NORM, K, SLACK = range(7)
 
+_entry_points: dict[Any, Any] = {}
+
 
 class Memory(NamedTuple):
     """All that the learner knows after t steps. Step t joins the window at time t + 1.
@@ -29,7 +31,7 @@ class Memory(NamedTuple):
     next_q: Floats  # q_t(S_{t+1}, ·), by action and track
 
 
-@kernel
+@inlined
 def take_step(
     memory: Memory, state: Floats, action: int, reward: float, next_state: Floats, terminated: bool
 ) -> bool:
@@ -73,7 +75,7 @@ def query(memory: Memory, points: Floats, q: Floats) -> bool:  # (31)
 def take_step_if_valid(
     memory: Memory, state: Floats, action: int, reward: float, next_state: Floats, terminated: bool
 ) -> bool:
-    valid = action >= 0 and _is_step(memory, state, reward, next_state)
+    valid = _is_step(memory, state, reward, next_state)
     return valid and take_step(memory, state, action, reward, next_state, terminated)
 
 
@@ -94,6 +96,14 @@ def take_steps(
         ):
             return row
     return len(actions)
+
+
+def call_directly(function: Any, memory: Memory, *arguments: Any) -> Any:
+    """Call a kernel whose other arguments always have the same types, without numba's look-up."""
+    key = function, type(memory.window.store)
+    if key not in _entry_points:
+        _entry_points[key] = function.compile(tuple(map(numba.typeof, (memory, *arguments))))
+    return _entry_points[key](memory, *arguments)
 
 
 def first_class(environment_step: Any, parameters: Any) -> Any:
@@ -139,7 +149,7 @@ def act(
         rewards[row], terminated[row] = environment_step(
             parameters, states[row], actions[row], noise[row], next_states[row]
         )
-        if not take_step_if_valid(
+        if not _is_step(memory, states[row], rewards[row], next_states[row]) or not take_step(
             memory, states[row], actions[row], rewards[row], next_states[row], terminated[row]
         ):
             return row
