@@ -102,6 +102,12 @@ class NTK(_ReLU):
         return inner.of_angle(angle, cos, sin, dim) + outer.of_angle(angle, cos, sin, dim)
 
 
+def checked_kernel(kernel: Kernel) -> Kernel:
+    if isinstance(kernel, type) or not (callable(kernel) and hasattr(kernel, "diagonal")):
+        raise InputError(f"kernel must be a kernel such as Gaussian(), got {kernel!r}")
+    return kernel
+
+
 def on_sphere(kernel: Kernel, angles: Floats, dim: int) -> Floats:
     """A rotation-invariant kernel between unit vectors of R^dim that lie these angles apart."""
     points = np.zeros((len(angles), checks.count("the sphere's dim", dim, least=2)))

@@ -11,7 +11,10 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
+from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.compiled import chunks
 
 States = NDArray[Any]
 # (h, states) -> (n, actions), holding probabilities for a policy and values for a Q function
@@ -19,6 +22,8 @@ Policy = Callable[[int, States], Floats]
 QFunction = Callable[[int, States], Floats]
 
 MOST_STEPS = 10_000
+# The paper's. An environment whose rewards lie elsewhere states its own `reward_range`.
+UNIT_REWARDS = (0.0, 1.0)
 
 
 class Model(Protocol):
@@ -80,12 +85,36 @@ class Problem:
     n_states: int | None
     dim: int
     features: Callable[[States], Floats]
+    reward_range: tuple[float, float] = UNIT_REWARDS
+    state_dim: int = 1
 
     @classmethod
     def of(cls, env: HorizonEnv) -> "Problem":
-        dim = env.features(env.draw_states(1, np.random.default_rng(0))).shape[-1]
+        state = env.draw_states(1, np.random.default_rng(0))
+        counts = env.horizon, env.n_actions, env.n_states, env.features(state).shape[-1]
+        rewards = getattr(env, "reward_range", UNIT_REWARDS)
         # Not the bound method, whose __self__ would hand the learner the environment.
-        return cls(env.horizon, env.n_actions, env.n_states, dim, lambda s: env.features(s))
+        return cls(*counts, lambda states: env.features(states), rewards, state.size)
+
+    def checked(self, states: Any) -> States:
+        if self.n_states is not None:
+            return indices("states", states, self.n_states)
+        return checks.points("states", states, self.state_dim)
+
+    def inputs(self, states: States, actions: Ints) -> Floats:
+        """The features of one action in each state, with shape (n, d)."""
+        inputs = np.empty((len(actions), self.dim))
+        for rows in chunks(len(actions), max(1, 2**16 // (self.n_actions * self.dim))):
+            features = self.features(states[rows]).reshape(-1, self.dim)
+            taken = np.arange(0, len(features), self.n_actions) + actions[rows]
+            inputs[rows] = features.take(taken, axis=0)
+        return inputs
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        """Where Algorithms 1 and 2 clip Q: [0, H] for the paper's rewards."""
+        low, high = self.reward_range
+        return float(self.horizon * min(low, 0)), float(self.horizon * max(high, 0))
 
 
 @dataclass(frozen=True)
@@ -97,5 +126,19 @@ class Episodes:
     rewards: Floats  # (H, N)
 
 
+def indices(name: str, values: Any, limit: int) -> Ints:
+    array = np.asarray(values)
+    whole = array.ndim == 1 and array.dtype.kind in "iu"
+    if not whole or (array.size and not 0 <= array.min() <= array.max() < limit):
+        raise InputError(f"{name} must be a flat array of whole numbers from 0 to {limit - 1}")
+    return array
+
+
 def has_horizon(env: Any) -> bool:
     return hasattr(env, "horizon") and not hasattr(env, "gamma")
+
+
+def horizon_misfit(env: Any) -> str | None:
+    if has_horizon(env):
+        return None
+    return "it needs an environment with a finite horizon, such as env=linear_mdp"

@@ -11,7 +11,7 @@ from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.compiled import compiled
 from rlfa_bench.envs.horizon.choice import choose_from_rows, pick
-from rlfa_bench.envs.horizon.contract import MOST_STEPS, Episodes, Model, States
+from rlfa_bench.envs.horizon.contract import MOST_STEPS, UNIT_REWARDS, Episodes, Model, States
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,8 @@ class TabularMDP(FiniteMDP):
             _laws("initial", start),
             features,
         )
-        if features is None and gains.min() >= 0 and gains.max() <= 1:
+        self.reward_range = (min(float(gains.min()), 0.0), max(float(gains.max()), 1.0))
+        if features is None and self.reward_range == UNIT_REWARDS:
             self.assumptions = frozenset({"linear_mdp"})
 
     def _each_step(self, name: str, array: Floats, shape: tuple[int, ...]) -> Floats:

@@ -1,0 +1,2 @@
+_target_: rlfa_bench.approximators.kernels.Laplacian
+alpha: 1.0  # exp(−α‖x − x′‖)

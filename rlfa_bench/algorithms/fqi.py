@@ -1,0 +1,79 @@
+"""Fitted Q-iteration: Long and Han, Algorithm 1."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from rlfa_bench.approximators.contract import (
+    Approximator,
+    Function,
+    Regression,
+    checked_approximator,
+    on_all_actions,
+)
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.compiled import chunks
+from rlfa_bench.core.streams import Streams
+from rlfa_bench.envs.horizon.contract import Problem, States
+from rlfa_bench.envs.horizon.simulators import GenerativeSimulator, Pairs
+
+# States whose features for all actions are held at a time
+BLOCK = 2048
+
+
+class FQI:
+    """For h = H, …, 1, regress y = r + max_a Q_{h+1}(S′, a) on (S, A), and clip to [0, H].
+
+    With `max_samples`, later pairs are left unused: a control whose error cannot fall.
+    """
+
+    access = "generative"
+
+    def __init__(
+        self, approximator: Approximator, max_samples: int | None = None, seed: int = 0
+    ) -> None:
+        self.approximator = checked_approximator(approximator)
+        self.max_samples = None if max_samples is None else checks.count("max_samples", max_samples)
+        self.seed = checks.count("seed", seed, least=0)
+        self._fits: dict[int, Function] = {}
+
+    def memory(self, env: Any, size: int) -> float:
+        return self.approximator.memory(min(size, self.max_samples or size), Problem.of(env).dim)
+
+    def fit(self, simulator: GenerativeSimulator, pairs: Sequence[Pairs]) -> Self:
+        """`pairs[h]` holds the states and the actions to ask about at step h."""
+        self._problem, horizon = simulator.problem, simulator.problem.horizon
+        if len(pairs) != horizon:
+            raise InputError(f"pairs must be given for each of {horizon} steps, got {len(pairs)}")
+        self._fits, regression = {}, Regression()
+        for h in reversed(range(horizon)):
+            last = h == horizon - 1
+            states, actions = (column[: self.max_samples] for column in pairs[h])
+            rewards, next_states = simulator.query(h, states, actions)
+            targets = rewards if last else rewards + self._best(h + 1, next_states)
+            if last or pairs[h] is not pairs[h + 1]:
+                del regression  # so that two kernel matrices are never held at once
+                rng = Streams(self.seed).rng("approximator", h)
+                regression = self.approximator.on(self._problem.inputs(states, actions), rng)
+            self._fits[h] = regression.fit(targets)  # (16)
+        return self
+
+    def q(self, h: int, states: States) -> Floats:
+        """Q_h, with shape (states, actions). Steps count from 0."""
+        if h not in self._fits:
+            raise InputError(f"there is no step {h}" if self._fits else "call fit before q")
+        problem = self._problem
+        states = problem.checked(states)
+        values = np.empty((len(states), problem.n_actions))
+        for rows in chunks(len(states), BLOCK):
+            values[rows] = on_all_actions(self._fits[h], problem.features(states[rows]))
+        return values.clip(*problem.value_range, out=values)
+
+    def _best(self, h: int, states: States) -> Floats:
+        n_states = self._problem.n_states
+        if n_states is not None and n_states < len(states):
+            return self.q(h, np.arange(n_states)).max(axis=1)[states]
+        return np.asfortranarray(self.q(h, states)).max(axis=1)

@@ -1,0 +1,103 @@
+"""Fitted Q-iteration for a discounted problem, on one batch of transitions."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+
+from rlfa_bench.approximators.contract import Approximator, Function, checked_approximator
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.streams import Streams
+from rlfa_bench.core.transitions import Transitions
+
+
+class DiscountedFQI:
+    """Regress y = R + γ·max_a q(S′, a) on (S, 1), for each action, again and again.
+
+    Each regression is made about the mean of its targets, so that the penalty does not pull values
+    of size 1/(1 − γ) towards 0. The iteration need not contract. It stops once a contraction would
+    be within `tolerance` of its limit, and `change` is its last step. An action that the data never
+    takes has no estimate: it is left out of the maximum, and its q is −∞.
+    """
+
+    access = "transitions"
+
+    def __init__(
+        self, gamma: float, approximator: Approximator, tolerance: float = 1e-4, seed: int = 0
+    ) -> None:
+        self.gamma = checks.fraction("gamma", gamma)
+        self.approximator = checked_approximator(approximator)
+        self.tolerance = checks.positive("tolerance", tolerance)
+        self.seed = checks.count("seed", seed, least=0)
+        self._fits: dict[int, tuple[float, Function]] = {}
+
+    def memory(self, env: Any, size: int) -> float:
+        return self._memory([math.ceil(size / env.n_actions)] * env.n_actions, env.dim)
+
+    def fit(self, data: Transitions) -> Self:
+        self.dim, self.n_actions, gamma = data.dim, data.action_count, self.gamma
+        rows = {int(a): np.flatnonzero(data.actions == a) for a in np.unique(data.actions)}
+        self._memory([len(taken) for taken in rows.values()], data.dim)
+        inputs, next_inputs = _with_constant(data.states), _with_constant(data.next_states)
+        regressions = {
+            a: self.approximator.on(inputs[taken], Streams(self.seed).rng("approximator", a))
+            for a, taken in rows.items()
+        }
+        at_next_states = {a: regression.at(next_inputs) for a, regression in regressions.items()}
+        # With noisy rewards this is wider than the range of Q*, and so never binds on it.
+        low, high = (
+            min(data.rewards.min(), 0) / (1 - gamma),
+            max(data.rewards.max(), 0) / (1 - gamma),
+        )
+        self._range, discounts = (low, high), gamma * ~data.terminated
+
+        values = np.zeros(len(data))
+        most_sweeps = math.log(max(high - low, self.tolerance) / self.tolerance) / -math.log(gamma)
+        for _ in range(1 + math.ceil(most_sweeps)):
+            targets, best = data.rewards + discounts * values, np.full(len(data), low)
+            for a, taken in rows.items():
+                mean, centred = _centred(targets[taken])
+                np.maximum(best, mean + at_next_states[a](centred), out=best)
+            steps = np.minimum(best, high) - values
+            values, self.change = values + steps, float(np.abs(steps).max())
+            if self.change * gamma <= self.tolerance * (1 - gamma):
+                break
+            if not data.terminated.any():
+                # A constant passes through a centred regression, so its whole series is known.
+                values += gamma / (1 - gamma) * (steps.min() + steps.max()) / 2
+
+        targets, self._fits = data.rewards + discounts * values, {}
+        for a, taken in rows.items():
+            mean, centred = _centred(targets[taken])
+            self._fits[a] = mean, regressions[a].fit(centred)
+        return self
+
+    def q(self, points: Any) -> Floats:
+        """The estimate at each point, of shape (n, number of actions)."""
+        if not self._fits:
+            raise checks.InputError("call fit before q")
+        inputs = _with_constant(checks.points("points", points, self.dim))
+        values = np.full((len(inputs), self.n_actions), -np.inf)
+        for a, (mean, function) in self._fits.items():
+            values[:, a] = np.clip(mean + function(inputs), *self._range)
+        return values
+
+    def _memory(self, counts: list[int], dim: int) -> float:
+        total = sum(counts)
+        needed = sum(self.approximator.memory(n, dim + 1, held=total) for n in counts)
+        checks.fits_in_memory(
+            f"fitted Q-iteration on {total:,} transitions",
+            needed,
+            "take fewer, or the approximator Nystrom (algo/approximator=nystrom) with a low rank",
+        )
+        return needed
+
+
+def _with_constant(states: Floats) -> Floats:
+    return np.column_stack([states, np.ones(len(states))])
+
+
+def _centred(targets: Floats) -> tuple[float, Floats]:
+    mean = float(targets.mean())
+    return mean, targets - mean
