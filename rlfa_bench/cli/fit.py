@@ -1,0 +1,85 @@
+"""Learn Q from logged transitions, by offline nearest-neighbour Q learning."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from rlfa_bench.cli.out_folder import REPORT_FILES, add_out_options, staged
+
+COLUMNS = {
+    "action": "a number or a label (action)",
+    "reward": "(reward)",
+    "terminated": "true where no reward can follow (terminated, if there is one)",
+    "truncated": "true where the episode was cut short (truncated, if there is one)",
+    "episode": "(episode, if there is one)",
+}
+BAR: dict[str, Any] = {"bar_format": "{l_bar}{bar}| {elapsed}<{remaining}", "delay": 1}
+
+
+def main(arguments: list[str]) -> int:
+    options = _parser().parse_args(arguments)
+
+    from tqdm import tqdm
+
+    from rlfa_bench.cli.execute import provenance, typed_command
+    from rlfa_bench.core import checks
+    from rlfa_bench.logs.columns import LogColumns
+    from rlfa_bench.logs.model import MODEL_FILE, fit_model
+    from rlfa_bench.logs.steps import read_log, read_states
+    from rlfa_bench.report.q_table import q_columns, write_q_table
+
+    gamma = checks.fraction("--gamma", options.gamma)
+    names = {part: getattr(options, part) for part in ("state", "next_state", *COLUMNS)}
+    inputs = [path for path in (options.log, options.query) if path]
+    files = ("q.csv", MODEL_FILE, *REPORT_FILES)
+    with staged(options.out, files, options.overwrite, inputs) as folder:
+        log = read_log(options.log, LogColumns(**names))
+        states, notes = log.states, list(log.notes)
+        if options.query:
+            states, query_notes = read_states(options.query, log.coordinates)
+            notes += query_notes
+        q_columns(log.coordinates, log.actions)
+        print("\n".join([f"Read {len(log.states):,} rows from {options.log}.", *notes]))
+
+        with tqdm(desc="Fitting", total=1.0, mininterval=0.5, **BAR) as bar:
+            model = fit_model(
+                log, gamma, options.k, options.rescale, lambda done: bar.update(done - bar.n)
+            )
+        with tqdm(desc="Writing", total=len(states), **BAR) as bar:
+            support = write_q_table(folder / "q.csv", model, states, bar.update)
+        model.save(folder / MODEL_FILE)
+
+        # The plotting libraries are slow to import, and bad input should not wait for them.
+        from rlfa_bench.report.fit_report import cautions, summary, write_fit_report
+
+        warnings, command = cautions(log, model, support), typed_command(["fit", *arguments])
+        write_fit_report(folder, log, model, [*warnings, *notes], command, provenance())
+    print("\n".join([summary(log, model), *warnings]))
+    print(f"\nFolder: {options.out}\nReport: {options.out / 'report.html'}")
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="rlfa-bench fit", description=__doc__)
+    add = parser.add_argument
+    add("log", type=Path, metavar="LOG", help="CSV, Parquet, NPZ or a local Minari dataset")
+    add("--gamma", type=float, required=True, metavar="G", help="the discount, between 0 and 1")
+    add_out_options(parser)
+    add("--k", type=_k, default="auto", metavar="N", help="neighbours (chosen from the data)")
+    add("--query", type=Path, metavar="FILE", help="the states for q.csv (the logged ones)")
+    add("--no-scale", dest="rescale", action="store_false", help="keep the coordinates' own units")
+    add = parser.add_argument_group("columns").add_argument
+    several: dict[str, Any] = {"type": lambda text: text.split(","), "default": []}
+    add("--state", metavar="X,Y", help="(every x that has a next_x)", **several)
+    add("--next-state", metavar="X,Y", help="(next_x, or else the episode's next row)", **several)
+    for part, text in COLUMNS.items():
+        add(f"--{part}", metavar="NAME", help=text)
+    return parser
+
+
+def _k(text: str) -> int | str:
+    if text == "auto":
+        return text
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be auto or a whole number above 0, got {text!r}")
+    return int(text)

@@ -1,0 +1,75 @@
+"""Fit the rate at which errors measured elsewhere fall, and judge it against a claimed one."""
+
+import argparse
+from pathlib import Path
+
+from rlfa_bench.cli.out_folder import REPORT_FILES, add_out_options, staged
+
+EXPRESSIONS = ("--expect", "--log-power")
+COLUMNS = {
+    "size": "(size)",
+    "error": "(error)",
+    "seed": "(seed, if there is one)",
+    "algo": "(algo, if there is one)",
+}
+
+
+def main(arguments: list[str]) -> int:
+    parser = _parser()
+    options = parser.parse_args(_with_values_attached(arguments))
+    if options.expect is None and (options.control or options.log_power != "0"):
+        parser.error("--control and --log-power need --expect")
+
+    from rlfa_bench.analysis.analyse import analyse
+    from rlfa_bench.cli.execute import provenance, typed_command
+    from rlfa_bench.logs.error_claims import study_of
+    from rlfa_bench.logs.errors import ErrorColumns, read_errors
+    from rlfa_bench.report.terminal import verdict_table
+
+    files = ("rates.json", "results.csv", *REPORT_FILES)
+    with staged(options.out, files, options.overwrite, [options.table]) as folder:
+        columns = ErrorColumns(*(getattr(options, part) for part in COLUMNS))
+        cells, notes = read_errors(options.table, columns, options.average == "arithmetic")
+        study = study_of(
+            *(cells, notes, options.expect, options.log_power),
+            *(options.bound, options.average, options.control),
+        )
+        findings = analyse(study, cells)
+
+        from rlfa_bench.report.rate_report import write_report
+
+        command = typed_command(["rate", *arguments])
+        write_report(folder, study, cells, findings, command, provenance())
+    flags = dict.fromkeys(text for finding in findings for text in finding.flags.values())
+    print("\n".join([*notes, verdict_table(findings), *flags]))
+    print(f"\nFolder: {options.out}\nReport: {options.out / 'report.html'}")
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="rlfa-bench rate", description=__doc__, allow_abbrev=False
+    )
+    add = parser.add_argument
+    add("table", type=Path, metavar="TABLE", help="CSV, Parquet or NPZ, one measurement a row")
+    add("--expect", metavar="B", help="the claim is error ≤ C·size^B·(ln size)^P; such as -1/3")
+    add("--log-power", default="0", metavar="P", help="(0)")
+    add_out_options(parser)
+    add("--bound", choices=["upper", "lower", "tight"], default="upper", help="(upper)")
+    add("--average", choices=["geometric", "arithmetic"], default="geometric", help="(geometric)")
+    add("--control", action="append", default=[], metavar="ALGO", help="must break the claim")
+    group = parser.add_argument_group("columns")
+    for part, text in COLUMNS.items():
+        group.add_argument(f"--{part}", metavar="NAME", help=text)
+    return parser
+
+
+def _with_values_attached(arguments: list[str]) -> list[str]:
+    """argparse would take the -1/3 of `--expect -1/3` for an option."""
+    words: list[str] = []
+    for word in arguments:
+        if words and words[-1] in EXPRESSIONS and not word.startswith("--"):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words

@@ -1,0 +1,190 @@
+"""Named columns from any kind of file. Whatever is wrong is reported by file, row and column."""
+
+import contextlib
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rlfa_bench.core.arrays import Bools, Floats, Ints
+from rlfa_bench.core.checks import LARGEST_VALUE, InputError
+from rlfa_bench.logs import spelling
+from rlfa_bench.logs.spelling import BadCell, label_key, name_key, shortest_number, tidy
+
+MOST_ROWS = 20_000_000
+MOST_COLUMNS = 1000
+_ROWS_THAT_SHOW_THE_DECIMAL_MARK = 500
+_FLAGS = {
+    **dict.fromkeys(["true", "1", "yes", "t", "y"], True),
+    **dict.fromkeys(["false", "0", "no", "f", "n"], False),
+}
+_NO_VALUE = re.compile(r"|nan|na|-?inf|<na>|#?n/a|#[a-z/0]+[!?]")
+
+
+def check_size(source: str, rows: int = 0, columns: int = 0) -> None:
+    for what, count, most in [("rows", rows, MOST_ROWS), ("columns", columns, MOST_COLUMNS)]:
+        if count > most:
+            raise InputError(f"{source} has {count:,} {what}; the limit is {most:,}")
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    shown = [name if len(name) <= 40 else name[:39] + "…" for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" * (len(shown) > most))
+
+
+def counted_from_zero(row: int) -> str:
+    return f"row {row} (counting from 0)"
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    data: pa.Table
+    place: Callable[[int], str] = counted_from_zero  # where the user finds a row of `data`
+    notes: list[str] = field(default_factory=list)  # all that was left out or merged
+
+    def __len__(self) -> int:
+        return int(self.data.num_rows)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [tidy(name) for name in self.data.column_names]
+
+    def find(self, *spellings: str) -> str | None:
+        """The column with the first of these names that there is, in any letter case."""
+        for wanted in spellings:
+            found = self._by_key.get(name_key(wanted), [])
+            if len(found) > 1 and found.count(wanted) != 1:
+                raise InputError(f"{self.source} has {len(found)} columns named {wanted!r}")
+            if found:
+                return wanted if wanted in found else found[0]
+        return None
+
+    def require(self, *spellings: str, advice: str = "") -> str:
+        if (name := self.find(*spellings)) is None:
+            raise InputError(
+                f"{self.source} has no column {spellings[0]!r}; its columns are: "
+                f"{listed(filter(None, self.names), 30)}. {advice}".rstrip()
+            )
+        return name
+
+    def refuse_shared(self, used: Sequence[str | None]) -> None:
+        if twice := [name for name in used if name and used.count(name) > 1]:
+            raise InputError(f"{self.source}: column {twice[0]!r} is named for two purposes")
+
+    def note_unused(self, used: Sequence[str | None]) -> None:
+        if unused := [name for name in self.names if name and name not in used]:
+            self.notes.append(f"Columns not used: {listed(unused)}.")
+
+    def take(self, rows: Bools) -> "Table":
+        if rows.all():
+            return self
+        kept = np.flatnonzero(rows)
+        return replace(self, data=self.data.take(kept), place=lambda at: self.place(int(kept[at])))
+
+    def error(self, row: int, name: str, problem: str) -> InputError:
+        value = self._cells(name)[int(row)].as_py()
+        shown = "" if value is None else str(value).strip()
+        what = f"{listed([shown])!r} {problem}" if shown else "the cell is empty"
+        return InputError(f"{self.source}, {self.place(int(row))}, column {name!r}: {what}")
+
+    def refuse(self, wrong: Bools, name: str, problem: str) -> None:
+        if wrong.any():
+            raise self.error(int(wrong.argmax()), name, problem)
+
+    def blank(self, name: str) -> Bools:
+        cells = self._cells(name)
+        if _is_text(cells):
+            return np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), ""))
+        return np.asarray(cells.is_null(nan_is_null=True))
+
+    def numbers(self, name: str) -> Floats:
+        cells = self._cells(name)
+        try:
+            if _is_text(cells):
+                cells = spelling.parse_numbers(cells, self._decimal_marks)
+            values: Floats = np.asarray(cells.cast(pa.float64(), safe=False))
+        except BadCell as bad:
+            raise self.error(bad.args[0], name, bad.args[1]) from None
+        except pa.ArrowException:
+            raise self.error(0, name, "is not a number") from None
+        problem = f"is not a finite number (under {LARGEST_VALUE:g})"
+        self.refuse(~(np.abs(values) < LARGEST_VALUE), name, problem)
+        return values
+
+    def points(self, names: Sequence[str]) -> Floats:
+        return np.column_stack([self.numbers(name) for name in names])
+
+    def flags(self, name: str | None) -> Bools:
+        """All false without a column."""
+        if name is None:
+            return np.zeros(len(self), bool)
+        codes, spellings = self._distinct(name)
+        keys = [self._number(text) or label_key(text) for text in spellings]
+        known = np.array([key in _FLAGS for key in keys], bool)
+        self.refuse(~known[codes], name, "is not one of true, false, 1 and 0")
+        return np.array([_FLAGS[key] for key in keys], bool)[codes]
+
+    def labels(self, name: str) -> tuple[Ints, list[str]]:
+        """Each row's place among the sorted labels. Spellings of one label take the commonest."""
+        codes, spellings = self._distinct(name)
+        with contextlib.suppress(pa.ArrowInvalid):
+            whole, rank = np.unique(pa.array(spellings).cast(pa.int64()), return_inverse=True)
+            return rank[codes], whole.astype(str).tolist()
+        keys = [label_key(text) for text in spellings]
+        missing = np.array([bool(_NO_VALUE.fullmatch(key)) for key in keys])
+        self.refuse(missing[codes], name, "stands for a missing value")
+        numbers = [self._number(text) for text in spellings]
+        keys = [number or key for number, key in zip(numbers, keys, strict=True)]
+        variants: dict[str, dict[str, None]] = defaultdict(dict)
+        for at in np.argsort(-np.bincount(codes), kind="stable"):
+            variants[keys[at]][numbers[at] or tidy(spellings[at])] = None
+        if merged := [" = ".join(same) for same in variants.values() if len(same) > 1]:
+            self.notes.append(f"Taken as one label in column {name}: {listed(merged)}.")
+        ordered = sorted(variants, key=float if all(numbers) else str)
+        places = {key: at for at, key in enumerate(ordered)}
+        labels = [next(iter(variants[key])) for key in ordered]
+        return np.array([places[key] for key in keys])[codes], labels
+
+    def _cells(self, name: str) -> pa.ChunkedArray:
+        cells = self.data.column(self.names.index(name))
+        if pa.types.is_dictionary(cells.type):
+            cells = cells.cast(cells.type.value_type)
+        return cells.fill_null("") if _is_text(cells) and cells.null_count else cells
+
+    def _distinct(self, name: str) -> tuple[Ints, list[str]]:
+        try:
+            encoded = self._cells(name).dictionary_encode("encode").combine_chunks()
+            spellings = encoded.dictionary.cast(pa.string()).fill_null("")
+        except pa.ArrowException:
+            raise self.error(0, name, "is neither text nor a number") from None
+        return np.asarray(encoded.indices), spellings.to_pylist()
+
+    def _number(self, text: str) -> str | None:
+        key = label_key(text)
+        if "," in key and self._decimal_marks == {","}:
+            key = key.replace(",", ".")
+        return shortest_number(key)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        by_key = defaultdict(list)
+        for name in self.names:
+            by_key[name_key(name)].append(name)
+        return by_key
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        head = self.data.slice(0, _ROWS_THAT_SHOW_THE_DECIMAL_MARK)
+        texts = [cells.cast(pa.string()) for cells in head.columns if _is_text(cells)]
+        parts = [part for cells in texts for part in cells.chunks]
+        return spelling.decimal_marks(pa.chunked_array(parts, pa.string()).combine_chunks())
+
+
+def _is_text(cells: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))

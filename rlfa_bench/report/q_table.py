@@ -1,0 +1,71 @@
+"""q.csv: a fitted model's estimates at some states."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.compiled import chunks, thread_map
+from rlfa_bench.logs.model import NO_ACTION, Estimates, Model
+from rlfa_bench.report.text import spreadsheet
+
+SUPPORT = ("none", "partial", "full")
+# Neighbouring queries share their search, so a batch is as large as memory comfortably allows.
+ESTIMATES_IN_A_BATCH = 1 << 22
+ROWS_IN_A_BLOCK = 1 << 15
+
+
+def q_columns(coordinates: Sequence[str], actions: Sequence[str]) -> list[str]:
+    names = [
+        *map(spreadsheet, coordinates),
+        *(f"q_{action}" for action in actions),
+        *("greedy", "support", "support_distance"),
+        *(f"support_distance_{action}" for action in actions),
+    ]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"q.csv has a column {name!r} of its own: rename that state column")
+    return names
+
+
+def write_q_table(
+    path: Path, model: Model, states: Floats, progress: Callable[[int], object]
+) -> dict[str, int]:
+    """`progress` is given numbers of rows written. Returns how many have each kind of support."""
+    counts = np.zeros(len(SUPPORT), np.int64)
+    with path.open("wb") as file:
+        for batch in chunks(len(states), ESTIMATES_IN_A_BATCH // len(model.actions)):
+            rows = _rows(model, states[batch], model.estimate(states[batch]))
+            counts += np.bincount(rows["support"].indices, minlength=len(SUPPORT))
+            parts = chunks(len(rows), ROWS_IN_A_BLOCK)
+            blocks = [(rows[part], batch.start + part.start == 0) for part in parts]
+            file.writelines(thread_map(lambda block: _as_csv(*block), blocks))
+            progress(len(rows))
+    return dict(zip(SUPPORT, counts.tolist(), strict=True))
+
+
+def _rows(model: Model, states: Floats, estimates: Estimates) -> pa.RecordBatch:
+    greedy, supported = estimates.greedy, estimates.supported
+    distances, none = estimates.distances, greedy == NO_ACTION
+    own = np.where(none, distances.min(axis=1), distances[np.arange(len(states)), greedy])
+    support = supported.any(axis=1).astype(np.int8) + supported.all(axis=1)
+    # An action that no usable row takes has no value at all.
+    columns = [
+        *states.T,
+        *(pa.array(q, mask=np.isinf(q)) for q in estimates.q.T),
+        pa.DictionaryArray.from_arrays(greedy, list(map(spreadsheet, model.actions)), mask=none),
+        pa.DictionaryArray.from_arrays(support, SUPPORT),
+        *(pa.array(d, mask=np.isinf(d)).cast(pa.float32()) for d in (own, *distances.T)),
+    ]
+    return pa.record_batch(columns, names=q_columns(model.coordinates, model.actions))
+
+
+def _as_csv(rows: pa.RecordBatch, with_header: bool) -> pa.Buffer:
+    text = pa.BufferOutputStream()
+    csv.write_csv(rows, text, csv.WriteOptions(include_header=with_header, batch_size=4096))
+    return text.getvalue()
