@@ -27,6 +27,10 @@ def judge_rate(check: RateCheck, role: Role, curve: Curve) -> Finding:
     incomplete = finding.flag_missing_values(curve, fitted)
     coarse = finding.flag_coarse_truth(fitted)
     y = y[~np.isnan(y).any(axis=1)]
+    zeros = not has_logarithm(y, check.average) and has_logarithm(y, "arithmetic")
+    if zeros and check.fit and check.exponent is None:
+        check = finding.check = check.model_copy(update={"average": "arithmetic"})
+        finding.flags["zeros"] = "Some values are zero, so the fit is to the plain mean of seeds."
     if not check.fit or not _can_fit(finding, x, y):
         return finding
 

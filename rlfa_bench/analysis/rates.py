@@ -12,6 +12,10 @@ from rlfa_bench.core.checks import InputError
 
 Average = Literal["geometric", "arithmetic"]
 
+# How often the interval for a slope may lie wholly above it, and wholly below. The first is what
+# calls an algorithm slow, and must stay under 2.5% even where a few seeds hide their skewness.
+SLOPE_MISSES = (0.015, 0.03)
+
 
 @dataclass(frozen=True)
 class Rate:
@@ -53,7 +57,7 @@ def fit_rate(sizes: Any, errors: Any, average: Average = "geometric") -> Rate:
     curve = logs.mean(axis=0)
     slope = float(curve @ weights)
     if len(y) > 1:
-        low, high = mean_interval(logs @ weights)
+        low, high = mean_interval(logs @ weights, SLOPE_MISSES)
     elif len(x) > 2:
         residuals, freedom = curve - curve.mean() - slope * centred, len(x) - 2
         reach = t_quantile(freedom) * np.sqrt(residuals @ residuals / freedom * (weights @ weights))
@@ -69,11 +73,13 @@ def has_logarithm(errors: Floats, average: Average) -> bool:
     return bool((errors >= 0).all() and ((errors > 0).sum(axis=0) >= 2).all())
 
 
-def mean_interval(values: Floats) -> tuple[float, float]:
+def mean_interval(
+    values: Floats, misses: tuple[float, float] = (0.025, 0.025)
+) -> tuple[float, float]:
     """Student's 95% interval for the mean, lengthened on the side to which the values lean.
 
     The extra length is Johnson's (1978) correction for skewness. Without it that side misses too
-    often, and an algorithm that keeps its promise is called slow.
+    often.
     """
     n, mean = len(values), float(values.mean())
     if n < 2:
@@ -82,14 +88,17 @@ def mean_interval(values: Floats) -> tuple[float, float]:
     spread = float(np.sqrt(deviations @ deviations / (n - 1)))
     if spread == 0:
         return mean, mean
-    t = t_quantile(n - 1)
-    lean = float(np.mean((deviations / spread) ** 3)) * (2 * t**2 + 1) / (6 * n**0.5)
-    error = spread / n**0.5
-    return mean - (t - min(lean, 0)) * error, mean + (t + max(lean, 0)) * error
+    skewness = float(np.mean((deviations / spread) ** 3))
+
+    def reach(miss: float, lean: float) -> float:
+        t = t_quantile(n - 1, miss)
+        return (t + max(lean, 0) * (2 * t**2 + 1) / (6 * n**0.5)) * spread / n**0.5
+
+    return mean - reach(misses[0], -skewness), mean + reach(misses[1], skewness)
 
 
-def t_quantile(freedom: int) -> float:
-    return float(stdtrit(freedom, 0.975))
+def t_quantile(freedom: int, tail: float = 0.025) -> float:
+    return float(stdtrit(freedom, 1 - tail))
 
 
 def _log_pseudo_values(errors: Floats, average: Average) -> Floats:

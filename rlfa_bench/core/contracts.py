@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 from rlfa_bench.core.array_cache import ArrayCache
 from rlfa_bench.core.streams import Streams
 
-Access = Literal["transitions", "stream", "generative", "episodic", "model"]
+Access = Literal["transitions", "stream", "generative", "episodic", "rewards", "model"]
 
 
 @dataclass

@@ -22,6 +22,7 @@ USUAL_SAMPLING = {
     "stream": "trajectory",
     "generative": "generative_horizon",
     "episodic": "episodes",
+    "rewards": "reward_queries",
     "model": "exact",
 }
 

@@ -56,10 +56,7 @@ def plan_sweep(configs: Configs, overrides: Arm) -> tuple[Plan, RunSettings]:
             if set(claim.metric) <= set(cell.metrics):
                 claims.append(claim.model_copy(update=_shared(cell, claim.metric[0])))
                 unclaimed = {name: None for name in unclaimed if name not in claim.metric}
-        # A loss of value can be exactly 0 for some seeds, which only a plain mean allows.
-        observations += [
-            {"metric": name, "average": "arithmetic", **_shared(cell, name)} for name in unclaimed
-        ]
+        observations += [{"metric": name, **_shared(cell, name)} for name in unclaimed]
     algos, envs = ({getattr(cell, group): None for cell in cells} for group in ("algo", "env"))
     title = f"{', '.join(algos)} on {', '.join(envs)}"
     study = Study(title=title, claims=claims, observations=observations)
@@ -92,7 +89,7 @@ def plan_study(
 
 
 def _shared(cell: Cell, metric: str) -> dict[str, Any]:
-    return {"arms": [cell.arm], "figure": f"{metric} {cell.size_label}"}
+    return {"arms": [cell.arm], "figure": metric}
 
 
 def _merged(*layers: Arm) -> Arm:

@@ -24,6 +24,7 @@ ONE_THREAD = (
     "VECLIB_MAXIMUM_THREADS",
 )
 IDLE_SECONDS = 600
+QUIET_CLEAN_UP = "ignore:resource_tracker"
 
 
 class WorkerLostError(Exception):
@@ -43,6 +44,9 @@ class Pool:
         self._closed = False
         # joblib renews a worker whose memory has grown, and warns although nothing is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        # Its clean-up process, which inherits these options, does the same about killed workers.
+        if QUIET_CLEAN_UP not in sys.warnoptions:
+            sys.warnoptions.append(QUIET_CLEAN_UP)
 
     def submit(
         self, function: Callable[..., Any], *arguments: Any, time_limit: float | None = None

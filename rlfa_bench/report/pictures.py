@@ -20,7 +20,7 @@ MOST_PROFILES = 6
 def pictures_of(findings: Sequence[Finding], cells: Sequence[CellResults]) -> list[Picture | Text]:
     groups = defaultdict(list)
     for finding in findings:
-        groups[finding.check.figure or id(finding.check)].append(finding)
+        groups[finding.check.figure or id(finding.check), finding.curve.x_label].append(finding)
     blocks: list[Picture | Text] = []
     with styled():
         for number, group in enumerate(groups.values(), 1):

@@ -13,7 +13,7 @@ MEANINGS = {
     "matches": "The predicted rate is seen.",
     "within_bound": "The bound is kept, though its exact rate is not seen.",
     "slower": "That is slower than the bound, over these sizes.",
-    "faster": "That is faster than the bound allows, over these sizes.",
+    "faster": "That is below the predicted slope, over these sizes.",
 }
 
 
