@@ -52,3 +52,22 @@ def inverse_root(matrix: Floats) -> Floats:
     values, vectors = np.linalg.eigh(matrix)
     kept = values > len(values) * np.finfo(float).eps * values[-1]
     return vectors[:, kept] / np.sqrt(values[kept])
+
+
+class LinearScores:
+    """θ·x, with the derivatives that `Network` has, for a softmax policy."""
+
+    def initial(self, dim: int, rng: np.random.Generator) -> Floats:
+        return np.zeros(dim)
+
+    def size(self, dim: int) -> int:
+        return dim
+
+    def values(self, theta: Floats, inputs: Floats) -> Floats:
+        return inputs @ theta
+
+    def pullback(self, theta: Floats, inputs: Floats, weights: Floats) -> Floats:
+        return weights @ inputs
+
+    def jacobian(self, theta: Floats, inputs: Floats) -> Floats:
+        return inputs

@@ -31,6 +31,9 @@ class Network:
     def scale(self) -> float:
         return float(self.width ** (-0.5 if self.scaling == "ntk" else -1.0))
 
+    def size(self, dim: int) -> int:
+        return (dim + 1) * self.width
+
     def initial(self, dim: int, rng: np.random.Generator) -> Floats:
         """(81). In the NTK scaling neurons come in pairs that cancel, so that f starts at 0."""
         theta = rng.standard_normal((dim + 1, self.width))

@@ -1,0 +1,1 @@
+_target_: rlfa_bench.approximators.linear.LinearScores
