@@ -1,0 +1,97 @@
+"""Least squares over a ball of an RKHS: Long and Han, (139)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlfa_bench.approximators.contract import Regression, checked_inputs, checked_targets
+from rlfa_bench.approximators.kernel_ridge import Expansion
+from rlfa_bench.approximators.kernels import Kernel, checked_kernel
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Floats, Ints
+from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.compiled import chunks
+
+TOLERANCE = 1e-9  # of the fitted values, relative to the targets
+FIRST_CHECK = 12
+
+
+class KernelBall:
+    """The minimiser is a ridge estimate, whose penalty is the constraint's multiplier."""
+
+    def __init__(self, kernel: Kernel, radius: float = 1.0) -> None:
+        self.kernel, self.radius = checked_kernel(kernel), checks.positive("radius", radius)
+
+    def on(self, inputs: Floats, rng: np.random.Generator | None = None) -> Regression:
+        # Repeats of an input count as one, with their mean target and their number as its weight.
+        inputs = np.ascontiguousarray(checked_inputs(inputs))
+        keys = inputs.view(f"V{inputs.strides[0]}").ravel()
+        _, first, labels = np.unique(keys, return_index=True, return_inverse=True)
+        centres, n = inputs[first], len(first)
+        checks.fits_in_memory(f"(139) on {n:,} distinct inputs", 16.0 * n * n, "take fewer samples")
+        upper = np.zeros((n, n))
+        for rows in chunks(n, 32):
+            upper[rows, rows.start :] = self.kernel(centres[rows], centres[rows.start :])
+        return _InBall(self, centres, labels, upper)
+
+    def memory(self, n: int, dim: int, held: int = 0) -> float:
+        return 8.0 * (n + held) * dim
+
+
+def multipliers(eigenvalues: Floats, coordinates: Floats, radii: Floats | float) -> Floats:
+    """For each row b, the least μ ≥ 0 with Σ λb²/(λ + μ)² ≤ radius². All λ must be positive."""
+    squares, mu = eigenvalues * coordinates**2, np.zeros(len(coordinates))
+    # 1/norm is concave in μ, so Newton's method rises to the root and never passes it.
+    for _ in range(200):
+        inverse = 1 / (eigenvalues + mu[:, None])
+        terms = squares * inverse**2
+        excess = np.sqrt(terms.sum(axis=1)) / radii - 1
+        if not (outside := excess > 1e-13).any():
+            break
+        mu[outside] += (excess * terms.sum(axis=1))[outside] / np.vecdot(terms, inverse)[outside]
+    return mu
+
+
+@dataclass(frozen=True)
+class _InBall(Regression):
+    ball: KernelBall
+    centres: Floats
+    labels: Ints
+    upper: Floats  # the upper triangle of K
+
+    def fit(self, targets: Floats) -> Expansion:
+        roots = np.sqrt(np.bincount(self.labels))
+        scaled = np.bincount(self.labels, checked_targets(targets, len(self.labels))) / roots
+        size = float(np.linalg.norm(scaled))
+        solution = self._lanczos(roots, scaled / size, self.ball.radius / size) if size else scaled
+        return Expansion(self.ball.kernel, self.centres, size * roots * solution)
+
+    def _lanczos(self, roots: Floats, start: Floats, radius: float) -> Floats:
+        """Solves in a growing Krylov space, which is the same for every value of the multiplier."""
+        from scipy.linalg import eigh_tridiagonal
+        from scipy.linalg.blas import dsymv
+
+        n, check = len(start), FIRST_CHECK
+        basis, diagonal, beside = np.empty((n + 1, n)), np.empty(n), np.empty(n)
+        basis[0] = start
+        for steps in range(1, n + 1):
+            known = basis[:steps]
+            image = roots * dsymv(1.0, self.upper.T, roots * known[-1], lower=True)
+            diagonal[steps - 1] = image @ known[-1]
+            for _ in range(2):
+                image -= (known @ image) @ known
+            beside[steps - 1] = length = np.linalg.norm(image)
+            exhausted = steps == n or length <= 1e-14 * np.abs(diagonal[:steps]).max()
+            if exhausted or steps == check:
+                values, vectors = eigh_tridiagonal(diagonal[:steps], beside[: steps - 1])
+                if values[0] < -1e-6 * values[-1]:
+                    raise InputError("the kernel is not positive semi-definite on these inputs")
+                kept = values > 1e-13 * values[-1]
+                values, vectors = values[kept], vectors[:, kept]
+                mu = multipliers(values, vectors[:1], radius)
+                solution = vectors @ (vectors[0] / (values + mu))
+                if exhausted or length * abs(solution[-1]) <= TOLERANCE:
+                    break
+                check += max(4, steps // 4)
+            basis[steps] = image / length
+        return solution @ known

@@ -1,0 +1,1 @@
+"""Quantities computed from a model rather than learnt."""

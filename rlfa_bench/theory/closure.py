@@ -1,0 +1,94 @@
+"""Properties 1 to 4 of section 4.1: do an MDP's value functions stay inside a function class?
+
+The class is an RKHS; the kernel Linear() gives the linear class of Theorem 2.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from rlfa_bench.approximators.kernel_ball import multipliers
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Floats
+from rlfa_bench.theory import gram
+from rlfa_bench.theory.gram import KernelFunction
+from rlfa_bench.theory.occupancies import within_limit
+from rlfa_bench.theory.response import pair_factor
+from rlfa_bench.truth.horizon import solve
+
+
+@dataclass(frozen=True)
+class Distance:
+    """The worst over all steps and over the functions tried."""
+
+    residual: float  # in L²(ν), to the nearest function in the ball
+    norm: float  # the least norm among the nearest functions in the whole space
+    kind: Literal["exact", "lower bound"]
+
+
+@dataclass(frozen=True)
+class Closure:
+    optimal: Distance  # Property 1: Q*
+    policies: Distance  # Property 2: Q^π, for random deterministic policies
+    optimality_images: Distance  # Property 3: (27) of random functions of norm 1
+    images: Distance  # Property 4: (28) of random functions with values ±1, and of 0
+
+
+def closure(
+    env: Any,
+    kernel: KernelFunction,
+    constant: float | None = None,
+    tests: int = 16,
+    nu: Any = None,
+    seed: int | np.random.Generator = 0,
+) -> Closure:
+    """How far Bellman images T f lie from the ball of radius `constant`·(1 + ‖f‖).
+
+    Without a constant the ball is the whole space. On finitely many points that holds every
+    function if the kernel is strictly positive definite, and only the norms are then telling.
+    Properties 2 to 4 speak of all functions and `tests` are tried, so those are lower bounds.
+    """
+    constant = np.inf if constant is None else checks.positive("constant", constant)
+    tests, rng = checks.count("tests", tests, most=100_000), np.random.default_rng(seed)
+    laws = within_limit(env)
+    model, (n_states, n_actions) = laws.model, laws.shape
+    factor = pair_factor(env, laws, kernel)
+    roots = np.sqrt(gram.distribution("nu", nu, laws.shape)).ravel()
+    directions, singular, _ = np.linalg.svd(factor * roots[:, None], full_matrices=False)
+    kept = singular > 1e-10 * singular[0]
+    directions, singular = directions[:, kept], singular[kept]
+
+    def measure(images: Floats, sizes: Floats | float) -> tuple[float, float]:
+        weighted = images.T * roots
+        inside = weighted @ directions
+        mu = multipliers(singular**2, inside, constant * (1 + sizes))[:, None]
+        nearest = (inside * singular**2 / (singular**2 + mu)) @ directions.T
+        residuals = np.linalg.norm(weighted - nearest, axis=1)
+        return residuals.max(), np.linalg.norm(inside / singular, axis=1).max()
+
+    optimum, values = solve(model), np.zeros((n_states, tests))
+    worst = np.zeros((4, 2))
+    for h in reversed(range(model.horizon)):
+        rewards, move = model.rewards(h).reshape(-1, 1), laws.moves[h]
+        # Combinations of a few k(z, ·) are smooth, and those of many are rough.
+        sparse = rng.random((len(factor), tests)) < np.geomspace(2 / len(factor), 1, tests)
+        weights = factor.T @ (sparse * rng.standard_normal(sparse.shape))
+        functions = factor @ weights / np.maximum(np.linalg.norm(weights, axis=0), 1e-300)
+        greedy = functions.reshape(n_states, n_actions, tests).max(axis=1)
+        signs = rng.choice([-1.0, 1.0], (n_states, tests + 1)) * (np.arange(tests + 1) > 0)
+        q = rewards + move @ values
+        found = [
+            measure(optimum.q[h].reshape(-1, 1), np.abs(optimum.v[h + 1]).max()),
+            measure(q, np.abs(values).max(axis=0)),
+            measure(rewards + move @ greedy, np.any(weights, axis=0) * 1.0),
+            measure(rewards + move @ signs, np.abs(signs).max(axis=0)),
+        ]
+        worst = np.maximum(worst, found)
+        actions = rng.integers(n_actions, size=(n_states, 1, tests))
+        values = np.take_along_axis(q.reshape(n_states, n_actions, tests), actions, axis=1)[:, 0]
+    exact, *sampled = worst.tolist()
+    return Closure(
+        Distance(exact[0], exact[1], "exact"),
+        *(Distance(residual, norm, "lower bound") for residual, norm in sampled),
+    )

@@ -1,0 +1,89 @@
+"""A user's kernel on finitely many points, checked and factored.
+
+A kernel is any callable that takes arrays of shapes (n, d) and (m, d) and gives the n × m matrix.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.linalg import lapack
+
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Floats, Ints
+from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.compiled import chunks
+
+KernelFunction = Callable[[Floats, Floats], Floats]
+
+# Relative to the kernel's largest value. It allows for distances found as √(‖x‖² + ‖y‖² − 2x·y).
+ROUNDING = 1e-6
+
+
+def as_points(name: str, values: Any) -> Floats:
+    """Rows of coordinates. A flat array is many points on the line."""
+    array = checks.finite_array(name, values)
+    if array.ndim not in (1, 2) or array.size == 0:
+        raise InputError(f"{name} must have shape (n, d) with n, d ≥ 1, got {array.shape}")
+    return array.reshape(len(array), -1)
+
+
+def distribution(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
+    """One probability distribution over an array of this shape; uniform if None."""
+    if values is None:
+        return np.full(shape, 1 / np.prod(shape))
+    array = checks.finite_array(name, values)
+    if array.shape != shape:
+        raise InputError(f"{name} must have shape {shape}, got {array.shape}")
+    return checks.probabilities(name, array.ravel()).reshape(shape)
+
+
+def cross(kernel: KernelFunction, x: Floats, y: Floats) -> Floats:
+    matrix = checks.finite_array("the kernel's values", kernel(x, y))
+    if matrix.shape != (len(x), len(y)):
+        raise InputError(f"the kernel must give shape {(len(x), len(y))}, got {matrix.shape}")
+    return matrix
+
+
+def diagonal(kernel: KernelFunction, x: Floats) -> Floats:
+    if hasattr(kernel, "diagonal"):
+        return np.array(kernel.diagonal(x), dtype=np.float64)
+    return np.concatenate([cross(kernel, x[at], x[at]).diagonal() for at in chunks(len(x), 64)])
+
+
+def gram(kernel: KernelFunction, points: Floats) -> Floats:
+    checks.fits_in_memory(
+        f"the kernel on {len(points):,} points", 48.0 * len(points) ** 2, "take fewer points"
+    )
+    matrix = cross(kernel, points, points)
+    # An irregular vector finds any asymmetry without the slow pass over the transpose.
+    probe = np.cos(np.arange(len(points)) ** 2.0)
+    if np.abs(matrix @ probe - probe @ matrix).max() > ROUNDING * np.abs(matrix.diagonal()).sum():
+        raise InputError("the kernel is not symmetric, so not positive semi-definite")
+    return matrix
+
+
+def require_semidefinite(what: str, least: float, scale: float) -> None:
+    if least < -ROUNDING * abs(scale):
+        raise InputError(f"the kernel is not positive semi-definite: {what} is {least:.3g}")
+
+
+def pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:
+    """L, with as many columns as the rank, and the order of the rows in which K = LLᵀ."""
+    packed, pivots, rank, _ = lapack.dpstrf(matrix.T, lower=True)
+    lower, order = np.tril(packed[:, :rank]), pivots - 1
+    if rank < len(matrix):
+        rest = order[rank:]
+        left_over = matrix[np.ix_(rest, rest)] - lower[rank:] @ lower[rank:].T
+        require_semidefinite(
+            "a variance that it implies", -np.abs(left_over).max(), matrix.diagonal().max()
+        )
+    return lower, order
+
+
+def factor(kernel: KernelFunction, points: Floats) -> Floats:
+    """F with K = FFᵀ. On these points the RKHS is {Fw}, with the norm ‖w‖."""
+    lower, order = pivoted_cholesky(gram(kernel, points))
+    if not lower.size:
+        raise InputError("the kernel is zero on all of the points")
+    return lower[np.argsort(order)]

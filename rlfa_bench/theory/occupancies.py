@@ -1,0 +1,161 @@
+"""Π(h, P, μ): the laws of (S_h, A_h) that policies can produce, and maximisation over them.
+
+Functions and distributions on state-action pairs are the columns of an array of shape (S·A, B).
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rlfa_bench.core.arrays import Bools, Floats, Ints
+from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.compiled import compiled
+from rlfa_bench.envs.horizon.contract import Model
+from rlfa_bench.envs.horizon.tabular import FiniteMDP, tabulate
+
+# Distributions -> their norms, and for each a function of dual norm 1 whose integral is that norm
+Norm = Callable[[Floats], tuple[Floats, Floats]]
+
+MOST_CLIMBS = 20
+MOST_PAIRS = 8192  # for what takes a matrix over all pairs of them
+
+
+def model_of(env: Any) -> Model:
+    """The finite model of an environment, or a model itself."""
+    model = env.model() if hasattr(env, "horizon") and hasattr(env, "model") else env
+    if not all(hasattr(model, name) for name in ("horizon", "states", "initial", "expected")):
+        raise InputError(
+            f"{type(env).__name__} is not a finite-horizon MDP with finitely many actions"
+        )
+    return model
+
+
+def size_misfit(env: Any) -> str | None:
+    """Why the sup of a norm over Π is out of reach, if it is."""
+    model = model_of(env)
+    n_actions = getattr(env, "n_actions", None) or model.rewards(0).shape[1]
+    if (pairs := len(model.states) * n_actions) <= MOST_PAIRS:
+        return None
+    return f"the model has {pairs:,} state-action pairs, over {MOST_PAIRS:,}: take a coarser one"
+
+
+def within_limit(env: Any) -> "Occupancies":
+    if reason := size_misfit(env):
+        raise InputError(reason)
+    return Occupancies(env)
+
+
+class Occupancies:
+    def __init__(self, env: Any) -> None:
+        self.model = model = model_of(env)
+        self.horizon = model.horizon
+        self.shape = self.n_states, self.n_actions = model.rewards(0).shape
+        self.n_pairs = self.n_states * self.n_actions
+        # For each step, P as a dense or sparse matrix of shape (S·A, S)
+        self.moves: list[Any]
+        if hasattr(model, "transition_matrix"):
+            self.moves = [model.transition_matrix(h) for h in range(self.horizon)]
+        else:
+            tables = (model if isinstance(model, FiniteMDP) else tabulate(model)).tables
+            self.moves = [step.reshape(self.n_pairs, -1) for step in tables.transitions]
+
+    @cached_property
+    def reachable(self) -> Bools:
+        """Whether some policy can be in each state at each step, with shape (H, S)."""
+        reached = [self.model.initial > 0]
+        for move in self.moves[:-1]:
+            reached.append(move.T @ reached[-1].repeat(self.n_actions).astype(float) > 0)
+        return np.array(reached)
+
+    def of(self, policy: Floats) -> Floats:
+        laws = np.empty(policy.shape)
+        laws[0] = self.model.initial[:, None] * policy[0]
+        for h, move in enumerate(self.moves[:-1]):
+            laws[h + 1] = (move.T @ laws[h].ravel())[:, None] * policy[h + 1]
+        return laws
+
+    def largest(self, functions: Floats, step: int) -> Floats:
+        """The sup over Π(step) of each function's integral, by dynamic programming."""
+        values = self._by_action(functions).max(axis=1)
+        for move in reversed(self.moves[:step]):
+            values = self._by_action(move @ values).max(axis=1)
+        return self.model.initial @ values
+
+    def maximisers(self, functions: Floats, steps: Ints) -> Floats:
+        """For each function, the member of Π(its step) under which its integral is largest."""
+        last = int(steps.max())
+        actions, q = [], functions.copy()
+        for h in range(last, -1, -1):
+            q[:, steps == h] = functions[:, steps == h]
+            values, best = _greedy(np.ascontiguousarray(self._by_action(q)))
+            actions.append(best)
+            if h:
+                q = self.moves[h - 1] @ values
+        found = np.empty(functions.shape)
+        states = np.repeat(self.model.initial[:, None], len(steps), axis=1)
+        for h, best in enumerate(reversed(actions)):
+            pairs = _spread(states, best, self.n_actions).reshape(functions.shape)
+            found[:, steps == h] = pairs[:, steps == h]
+            if h < last:
+                states = np.ascontiguousarray(self.moves[h].T @ pairs)
+        return found
+
+    def climb(self, norm: Norm, functions: Floats, steps: Ints) -> tuple[Floats, Floats]:
+        """Local maxima of a norm over Π, one from each function: their norms, and themselves."""
+        laws = self.maximisers(functions, steps)
+        norms, slopes = norm(laws)
+        moving = np.arange(len(steps))
+        for _ in range(MOST_CLIMBS):
+            tried = self.maximisers(slopes, steps[moving])
+            better = np.vecdot(tried, slopes, axis=0) > norms[moving] * (1 + 1e-7)
+            if not better.any():
+                break
+            moving = moving[better]
+            laws[:, moving] = tried[:, better]
+            norms[moving], slopes = norm(laws[:, moving])
+        return norms, laws
+
+    def vertices(self, step: int, most: int) -> Floats | None:
+        """The laws at a step under all deterministic policies, unless there are over `most`."""
+        reached = [np.flatnonzero(states) for states in self.reachable[: step + 1]]
+        if self.n_actions ** min(sum(map(len, reached)), 64) > most:
+            return None
+        states = self.model.initial[:, None]
+        for h, live in enumerate(reached):
+            rules = np.zeros((self.n_states, self.n_actions ** len(live)), np.int32)
+            if self.n_actions > 1:
+                rules[live] = np.indices((self.n_actions,) * len(live)).reshape(len(live), -1)
+            every_rule = np.tile(rules, states.shape[1])
+            pairs = _spread(states.repeat(rules.shape[1], axis=1), every_rule, self.n_actions)
+            pairs = pairs.reshape(self.n_pairs, -1)
+            if h < step:
+                states = self.moves[h].T @ pairs
+        return pairs
+
+    def _by_action(self, functions: Floats) -> Floats:
+        return functions.reshape(self.n_states, self.n_actions, -1)
+
+
+@compiled()
+def _greedy(q: Floats) -> tuple[Floats, Ints]:
+    values = q[:, 0].copy()
+    best = np.zeros(values.shape, np.int32)
+    for state in range(q.shape[0]):
+        top, chosen = values[state], best[state]
+        for action in range(1, q.shape[1]):
+            row = q[state, action]
+            for column in range(len(row)):
+                chosen[column] = action if row[column] > top[column] else chosen[column]
+                top[column] = max(top[column], row[column])
+    return values, best
+
+
+@compiled()
+def _spread(states: Floats, actions: Ints, n_actions: int) -> Floats:
+    pairs = np.zeros((states.shape[0], n_actions, states.shape[1]))
+    for state in range(states.shape[0]):
+        for column in range(states.shape[1]):
+            pairs[state, actions[state, column], column] = states[state, column]
+    return pairs
