@@ -16,6 +16,7 @@ from rlfa_bench.experiment.task import Task
 
 MOST_TASKS = 1_000_000
 RUN_SETTINGS = ("engine", "n_jobs", "time_limit", "output_dir", "tracking")
+ENV_FACTS = ("dim", "gamma", "horizon", "n_actions")
 USUAL_ENV = "control"
 USUAL_SAMPLING = {
     "transitions": "trajectory",
@@ -48,6 +49,8 @@ class Cell(BaseModel):
     metrics: list[str]
     assumptions: list[str]
     memory: float
+    # What the built environment says of itself, for claims that its config cannot answer
+    env_facts: dict[str, int | float] = {}
 
     @property
     def parts(self) -> dict[str, Any]:
@@ -132,4 +135,5 @@ def _described(full: dict[str, Any]) -> Cell:
         metrics=list(sampling.metrics(env, learner)),
         assumptions=sorted(getattr(env, "assumptions", ())),
         memory=memory,
+        env_facts={name: getattr(env, name) for name in ENV_FACTS if hasattr(env, name)},
     )

@@ -31,7 +31,7 @@ def cell_results(cell: Cell, stored: Sequence[Outcome | None]) -> CellResults:
         name=cell.name,
         key=cell.key,
         settings=cell.settings,
-        config=cell.config,
+        config=cell.config | {"env": cell.env_facts | cell.config["env"]},
         assumptions=frozenset(cell.assumptions),
         failures={seed: why for seed, outcome in enumerate(outcomes) if (why := outcome.problem)},
         truth=loosest.truth,
