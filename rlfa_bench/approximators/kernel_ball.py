@@ -7,13 +7,13 @@ import numpy as np
 from rlfa_bench.approximators.contract import Regression, checked_inputs, checked_targets
 from rlfa_bench.approximators.kernel_ridge import Expansion
 from rlfa_bench.approximators.kernels import Kernel, checked_kernel
+from rlfa_bench.approximators.krylov import projections
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.compiled import chunks
 
 TOLERANCE = 1e-9  # of the fitted values, relative to the targets
-FIRST_CHECK = 12
 
 
 class KernelBall:
@@ -60,38 +60,23 @@ class _InBall(Regression):
     upper: Floats  # the upper triangle of K
 
     def fit(self, targets: Floats) -> Expansion:
-        roots = np.sqrt(np.bincount(self.labels))
-        scaled = np.bincount(self.labels, checked_targets(targets, len(self.labels))) / roots
-        size = float(np.linalg.norm(scaled))
-        solution = self._lanczos(roots, scaled / size, self.ball.radius / size) if size else scaled
-        return Expansion(self.ball.kernel, self.centres, size * roots * solution)
-
-    def _lanczos(self, roots: Floats, start: Floats, radius: float) -> Floats:
-        """Solves in a growing Krylov space, which is the same for every value of the multiplier."""
-        from scipy.linalg import eigh_tridiagonal
         from scipy.linalg.blas import dsymv
 
-        n, check = len(start), FIRST_CHECK
-        basis, diagonal, beside = np.empty((n + 1, n)), np.empty(n), np.empty(n)
-        basis[0] = start
-        for steps in range(1, n + 1):
-            known = basis[:steps]
-            image = roots * dsymv(1.0, self.upper.T, roots * known[-1], lower=True)
-            diagonal[steps - 1] = image @ known[-1]
-            for _ in range(2):
-                image -= (known @ image) @ known
-            beside[steps - 1] = length = np.linalg.norm(image)
-            exhausted = steps == n or length <= 1e-14 * np.abs(diagonal[:steps]).max()
-            if exhausted or steps == check:
-                values, vectors = eigh_tridiagonal(diagonal[:steps], beside[: steps - 1])
-                if values[0] < -1e-6 * values[-1]:
-                    raise InputError("the kernel is not positive semi-definite on these inputs")
-                kept = values > 1e-13 * values[-1]
-                values, vectors = values[kept], vectors[:, kept]
-                mu = multipliers(values, vectors[:1], radius)
-                solution = vectors @ (vectors[0] / (values + mu))
-                if exhausted or length * abs(solution[-1]) <= TOLERANCE:
-                    break
-                check += max(4, steps // 4)
-            basis[steps] = image / length
-        return solution @ known
+        roots = np.sqrt(np.bincount(self.labels))
+        scaled = np.bincount(self.labels, checked_targets(targets, len(self.labels))) / roots
+        if not (size := float(np.linalg.norm(scaled))):
+            return Expansion(self.ball.kernel, self.centres, scaled)
+
+        def apply(vector: Floats) -> Floats:
+            return roots * dsymv(1.0, self.upper.T, roots * vector, lower=True)
+
+        for space in projections(apply, scaled):
+            values = space.values
+            if values[0] < -1e-6 * values[-1]:
+                raise InputError("the kernel is not positive semi-definite on these inputs")
+            kept, solution = values > 1e-13 * values[-1], np.zeros(len(values))
+            mu = multipliers(values[kept], space.start[None, kept], self.ball.radius / size)
+            solution[kept] = space.start[kept] / (values[kept] + mu)
+            if abs(space.leak @ solution) <= TOLERANCE:
+                break
+        return Expansion(self.ball.kernel, self.centres, size * roots * space.vector(solution))

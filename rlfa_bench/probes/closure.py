@@ -5,7 +5,7 @@ from typing import Any
 from rlfa_bench.approximators.kernels import Kernel, checked_kernel
 from rlfa_bench.core import checks
 from rlfa_bench.core.streams import Streams
-from rlfa_bench.theory.closure import closure
+from rlfa_bench.theory.closure import bellman_closure
 from rlfa_bench.theory.families import kernel_of, model_misfit
 
 # All but the first come from sampled functions.
@@ -26,7 +26,7 @@ class BellmanClosure:
 
     def measure(self, env: Any, size: int, streams: Streams) -> dict[str, float]:
         rng = streams.rng("test functions", size)
-        found = closure(env, kernel_of(env, self.kernel), self.constant, size, seed=rng)
+        found = bellman_closure(env, kernel_of(env, self.kernel), self.constant, size, seed=rng)
         properties = (found.optimal, found.policies, found.optimality_images, found.images)
         values = [each.residual for each in properties] + [each.norm for each in properties]
         return dict(zip(self.metrics, values, strict=True))

@@ -16,11 +16,10 @@ from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import States
 from rlfa_bench.envs.horizon.sphere_bandit import SphereBandit
 from rlfa_bench.sampling.designs import Design
-from rlfa_bench.theory.mismatch import pi_norms
 from rlfa_bench.theory.occupancies import Occupancies
 from rlfa_bench.theory.planning import Plan, plan_on_model, plan_on_sphere
 from rlfa_bench.theory.response import hidden_rewards
-from rlfa_bench.theory.sphere_complexity import hidden_peak
+from rlfa_bench.theory.sphere_family import hidden_peak
 from rlfa_bench.truth.horizon import solve
 
 Planner = Callable[[Sequence[Function]], Plan]
@@ -76,7 +75,7 @@ class ModelTrial:
             "l2_error": np.sqrt(
                 (self.law.weights * misfits(self.law.states) ** 2).sum() / len(fits)
             ),
-            "pi_error": pi_norms(Occupancies(self.model), misfits(self.model.states)).sum(),
+            "pi_error": Occupancies(self.model).ranges(misfits(self.model.states)).sum(),
         }
 
     def _reward(self, h: int, states: States) -> Floats:

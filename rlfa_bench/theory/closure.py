@@ -35,7 +35,7 @@ class Closure:
     images: Distance  # Property 4: (28) of random functions with values ±1, and of 0
 
 
-def closure(
+def bellman_closure(
     env: Any,
     kernel: KernelFunction,
     constant: float | None = None,
@@ -53,6 +53,7 @@ def closure(
     tests, rng = checks.count("tests", tests, most=100_000), np.random.default_rng(seed)
     laws = within_limit(env)
     model, (n_states, n_actions) = laws.model, laws.shape
+    checks.fits_in_memory(f"{tests:,} test functions", 96.0 * tests * laws.n_pairs, "take fewer")
     factor = pair_factor(env, laws, kernel)
     roots = np.sqrt(gram.distribution("nu", nu, laws.shape)).ravel()
     directions, singular, _ = np.linalg.svd(factor * roots[:, None], full_matrices=False)

@@ -30,13 +30,12 @@ ADVERSARY_RATE = 3.0
 
 @dataclass(frozen=True)
 class Complexity:
-    """Δ lies in `bracket`, and so does the response of `nu`, which has shape (S, A)."""
+    bracket: Bracket  # Δ
+    nu: Floats  # the best sampling distribution found, with shape (S, A)
+    response: Bracket  # its own
 
-    bracket: Bracket
-    nu: Floats
 
-
-def complexity(
+def perturbational_complexity(
     env: Any,
     kernel: KernelFunction,
     epsilon: float,
@@ -61,6 +60,8 @@ def complexity(
     for played in range(rounds + 1):
         known = np.hstack([pool, hard_laws(laws, ball, most_policies)])
         responses = ball.solve(known)[0]
+        if not played:
+            first = ball, known
         if responses.max() < best[0]:
             best = (responses.max(), nu, ball, known)
         if best[0] <= low * (1 + tolerance) or played == rounds:
@@ -79,8 +80,10 @@ def complexity(
             nu = _normalised(nu * np.sqrt(weights @ squares))
             ball = Perturbations(factor, nu, epsilon)
     _, nu, ball, known = best
-    high = response_bracket(laws, ball, np.hstack([known, pool]), most_policies).high
-    return Complexity(Bracket.between(low, high), nu.reshape(laws.shape))
+    attained = response_bracket(laws, ball, np.hstack([known, pool]), most_policies)
+    # The relaxations are sometimes tighter at the even start than at the best ν.
+    high = min(attained.high, response_bracket(laws, *first, most_policies).high)
+    return Complexity(Bracket.between(low, high), nu.reshape(laws.shape), attained)
 
 
 def _renew(known: Floats, responses: Floats, weights: Floats, most: int) -> tuple[Floats, Floats]:

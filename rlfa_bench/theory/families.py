@@ -7,10 +7,10 @@ from rlfa_bench.envs.horizon.contract import horizon_misfit
 from rlfa_bench.envs.horizon.sphere_bandit import SphereBandit
 from rlfa_bench.theory import gram
 from rlfa_bench.theory.bracket import Bracket
-from rlfa_bench.theory.complexity import Complexity, complexity
+from rlfa_bench.theory.complexity import Complexity, perturbational_complexity
 from rlfa_bench.theory.occupancies import size_misfit, within_limit
 from rlfa_bench.theory.response import pair_features
-from rlfa_bench.theory.sphere_complexity import sphere_complexity
+from rlfa_bench.theory.sphere_family import sphere_complexity
 
 MOST_REMEMBERED = 256
 _remembered: dict[str, Complexity] = {}
@@ -37,7 +37,7 @@ def family_complexity(env: Any, kernel: Kernel, epsilon: float) -> Bracket:
 
 
 def remembered_complexity(env: Any, kernel: Kernel, epsilon: float) -> Complexity:
-    """`complexity`, which every seed of a sweep would otherwise compute again."""
+    """Δ and its ν, which every seed of a sweep would otherwise compute again."""
     from joblib import hash as digest
 
     laws = within_limit(env)
@@ -47,5 +47,5 @@ def remembered_complexity(env: Any, kernel: Kernel, epsilon: float) -> Complexit
     if key not in _remembered:
         if len(_remembered) == MOST_REMEMBERED:
             _remembered.clear()
-        _remembered[key] = complexity(env, kernel, epsilon)
+        _remembered[key] = perturbational_complexity(env, kernel, epsilon)
     return _remembered[key]

@@ -3,7 +3,6 @@
 A kernel is any callable that takes arrays of shapes (n, d) and (m, d) and gives the n × m matrix.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,8 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.compiled import chunks
-
-KernelFunction = Callable[[Floats, Floats], Floats]
+from rlfa_bench.envs.horizon.sphere_bandit import KernelFunction as KernelFunction
+from rlfa_bench.envs.horizon.sphere_bandit import callable_kernel
 
 # Relative to the kernel's largest value. It allows for distances found as √(‖x‖² + ‖y‖² − 2x·y).
 ROUNDING = 1e-6
@@ -39,15 +38,15 @@ def distribution(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
 
 
 def cross(kernel: KernelFunction, x: Floats, y: Floats) -> Floats:
-    matrix = checks.finite_array("the kernel's values", kernel(x, y))
+    matrix = checks.finite_array("the kernel's values", callable_kernel(kernel)(x, y))
     if matrix.shape != (len(x), len(y)):
         raise InputError(f"the kernel must give shape {(len(x), len(y))}, got {matrix.shape}")
     return matrix
 
 
 def diagonal(kernel: KernelFunction, x: Floats) -> Floats:
-    if hasattr(kernel, "diagonal"):
-        return np.array(kernel.diagonal(x), dtype=np.float64)
+    if own := getattr(callable_kernel(kernel), "diagonal", None):
+        return np.array(own(x), dtype=np.float64)
     return np.concatenate([cross(kernel, x[at], x[at]).diagonal() for at in chunks(len(x), 64)])
 
 

@@ -34,14 +34,8 @@ def pi_norm(env: Any, function: Any) -> float:
 
     `function` has shape (S, A), or (H, S, A) for one that changes with the step.
     """
-    return float(pi_norms(Occupancies(env), function).max())
-
-
-def pi_norms(laws: Occupancies, function: Any) -> Floats:
-    """The same for each step alone."""
-    table = _each_step("function", function, laws.model).reshape(laws.horizon, -1, 1)
-    signed = table * [1.0, -1.0]
-    return np.array([laws.largest(signed[h], h).max() for h in range(laws.horizon)])
+    laws = Occupancies(env)
+    return float(laws.ranges(_each_step("function", function, laws.model)).max())
 
 
 def concentration_coefficient(

@@ -53,13 +53,15 @@ class Occupancies:
         self.horizon = model.horizon
         self.shape = self.n_states, self.n_actions = model.rewards(0).shape
         self.n_pairs = self.n_states * self.n_actions
-        # For each step, P as a dense or sparse matrix of shape (S·A, S)
-        self.moves: list[Any]
+
+    @cached_property
+    def moves(self) -> list[Any]:
+        """For each step, P as a dense or sparse matrix of shape (S·A, S)."""
+        model = self.model
         if hasattr(model, "transition_matrix"):
-            self.moves = [model.transition_matrix(h) for h in range(self.horizon)]
-        else:
-            tables = (model if isinstance(model, FiniteMDP) else tabulate(model)).tables
-            self.moves = [step.reshape(self.n_pairs, -1) for step in tables.transitions]
+            return [model.transition_matrix(h) for h in range(self.horizon)]
+        tables = (model if isinstance(model, FiniteMDP) else tabulate(model)).tables
+        return [step.reshape(self.n_pairs, -1) for step in tables.transitions]
 
     @cached_property
     def reachable(self) -> Bools:
@@ -82,6 +84,18 @@ class Occupancies:
         for move in reversed(self.moves[:step]):
             values = self._by_action(move @ values).max(axis=1)
         return self.model.initial @ values
+
+    def ranges(self, functions: Floats) -> Floats:
+        """For a function at each step, (H, S, A), the sup over Π(step) of |its integral|."""
+        values = np.empty((2 * self.horizon, self.n_states))
+        values[::2], values[1::2] = functions.max(axis=-1), -functions.min(axis=-1)
+        for h in reversed(range(self.horizon - 1)):
+            later = values[2 * h + 2 :]
+            if isinstance(self.model, FiniteMDP):
+                later[:] = _greedy(self._by_action(self.moves[h] @ later.T))[0].T
+            else:  # a grid can be far too fine to tabulate
+                later[:] = [np.asfortranarray(self.model.expected(h, v)).max(axis=1) for v in later]
+        return (values @ self.model.initial).reshape(-1, 2).max(axis=1)
 
     def maximisers(self, functions: Floats, steps: Ints) -> Floats:
         """For each function, the member of Π(its step) under which its integral is largest."""

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import eigh
 
+from rlfa_bench.approximators.krylov import projections
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.compiled import compiled
@@ -21,10 +22,12 @@ from rlfa_bench.theory.occupancies import Occupancies, within_limit
 
 MOST_STARTS = 1024
 SPREAD_STARTS = 32
+# Below it ε² drowns in the rounding of a kernel whose values are near 1.
+SMALLEST_SCALE = 1e-6
 
 
 def scale(epsilon: Any) -> float:
-    return checks.number("epsilon", checks.positive("epsilon", epsilon), 1e-7, 1e100)
+    return checks.number("epsilon", checks.positive("epsilon", epsilon), SMALLEST_SCALE, 1e100)
 
 
 class Perturbations:
@@ -55,10 +58,16 @@ class Perturbations:
         return responses, weights / np.where(responses > 0, responses, 1)[:, None]
 
 
-@compiled(fastmath={"contract", "reassoc"})
 def balanced(squares: Floats, stiffness: Floats) -> Floats:
     """For each row m², t + (1 − t)·stiffness at the t that minimises Σ m²/(that)."""
-    divisors = np.empty(squares.shape)
+    odds = _best_odds(squares, stiffness)[:, None]
+    return (odds + stiffness) / (odds + 1)
+
+
+@compiled(fastmath={"contract", "reassoc"})
+def _best_odds(squares: Floats, stiffness: Floats) -> Floats:
+    """t/(1 − t)"""
+    found = np.empty(len(squares))
     for row in range(len(squares)):
         # Newton's method on ln(‖g‖_ν/ε‖g‖), which rises with the log-odds of t.
         low, high, odds = -70.0, 70.0, 0.0
@@ -81,16 +90,30 @@ def balanced(squares: Floats, stiffness: Floats) -> Floats:
             if abs(step) < 1e-9 or high - low < 1e-9 or low > 60 or high < -60:
                 break
             odds = odds + step if low < odds + step < high else (low + high) / 2
-        divisors[row] = (ratio + stiffness) / (ratio + 1)
-    return divisors
+        found[row] = ratio
+    return found
 
 
-def response(kernel: KernelFunction, points: Any, rho: Any, nu: Any, epsilon: float) -> float:
+def response_to(kernel: KernelFunction, points: Any, rho: Any, nu: Any, epsilon: float) -> float:
     """The largest |∫g dρ| with ‖g‖ ≤ 1 and ‖g‖_ν ≤ ε, for ρ and ν on the same points. Exact."""
     points, epsilon = gram.as_points("points", points), scale(epsilon)
     rho = gram.distribution("rho", rho, (len(points),))
     nu = gram.distribution("nu", nu, (len(points),))
-    return float(Perturbations(gram.factor(kernel, points), nu, epsilon).solve(rho[:, None])[0][0])
+    factor = gram.factor(kernel, points)
+    mean, stiffness = rho @ factor, nu / epsilon**2
+    if not (size := float(np.linalg.norm(mean))):
+        return 0.0
+    for space in projections(lambda w: (stiffness * (factor @ w)) @ factor, mean):
+        # The best g in the space is feasible, and R² exceeds its value by at most residual²/t.
+        values = np.maximum(space.values, 0)
+        odds = _best_odds(space.start[None] ** 2, values)[0]
+        solution = space.start / (odds + values)
+        square = (1 + odds) * (space.start @ solution)
+        if (space.leak @ solution) ** 2 * (1 + odds) <= 1e-10 * square * odds:
+            return float(size * np.sqrt(square))
+        if len(solution) > len(mean) / 4:  # from here the whole spectrum is cheaper
+            break
+    return float(Perturbations(factor, nu, epsilon).solve(rho[:, None])[0][0])
 
 
 def perturbation_response(

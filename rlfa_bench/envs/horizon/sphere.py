@@ -6,7 +6,6 @@ these spaces there. Each μ_j sits on the same `n_atoms` points, so the truth is
 dimension, while a generative model may be asked about any state.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +17,7 @@ from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import States
 from rlfa_bench.envs.horizon.mixture import Components, MixtureMDP, MixtureModel, random_laws
+from rlfa_bench.envs.horizon.sphere_bandit import KernelFunction, callable_kernel, uniform_on_sphere
 from rlfa_bench.envs.horizon.tabular import FiniteMDP, Tables
 
 # Two inputs have z·z′ ≥ −1/2.
@@ -70,7 +70,7 @@ class SphereMDP(MixtureMDP):
         return self._weights_at(self._inputs(states, actions))
 
     def draw_states(self, n: int, rng: np.random.Generator) -> Floats:
-        return _on_sphere(n, self.dim, rng)
+        return uniform_on_sphere(n, self.dim, rng)
 
     def state_in(self, cells: Ints, rng: np.random.Generator) -> Floats:
         return self.atoms.take(cells, axis=0)
@@ -91,11 +91,9 @@ class KernelMDP(SphereMDP):
 
     assumptions = frozenset({"rkhs_mdp"})
 
-    def __init__(self, kernel: Callable[[Floats, Floats], Floats], **settings: int) -> None:
+    def __init__(self, kernel: KernelFunction, **settings: int) -> None:
         super().__init__(**settings)
-        if not callable(kernel):
-            raise InputError(f"kernel must be a kernel such as Gaussian(), got {kernel!r}")
-        self.kernel = kernel
+        self.kernel = callable_kernel(kernel)
 
     @cached_property
     def centres(self) -> Floats:
@@ -126,7 +124,9 @@ class BarronMDP(SphereMDP):
 
     @cached_property
     def neurons(self) -> Floats:
-        return _on_sphere(self.n_bumps, self.dim + self.n_actions, self._streams.rng("neurons"))
+        return uniform_on_sphere(
+            self.n_bumps, self.dim + self.n_actions, self._streams.rng("neurons")
+        )
 
     def bumps(self, inputs: Floats) -> Floats:
         return np.maximum(inputs @ self.neurons.T, 0)
@@ -135,9 +135,10 @@ class BarronMDP(SphereMDP):
 class OnAtoms(FiniteMDP):
     """The same problem with the atoms as its only states, numbered from 0."""
 
-    def __init__(self, env: SphereMDP) -> None:
+    def __init__(self, env: KernelMDP) -> None:
         super().__init__(env.horizon, env.n_cells, env.n_actions)
         self._env, self.dim, self.assumptions = env, env.dim, env.assumptions
+        self.kernel = env.kernel
 
     @cached_property
     def tables(self) -> Tables:
@@ -149,8 +150,3 @@ class OnAtoms(FiniteMDP):
 
 def finite_kernel_mdp(**settings: Any) -> OnAtoms:
     return OnAtoms(KernelMDP(**settings))
-
-
-def _on_sphere(n: int, dim: int, rng: np.random.Generator) -> Floats:
-    points = rng.standard_normal((n, dim))
-    return points / np.sqrt(np.einsum("ij,ij->i", points, points))[:, None]

@@ -10,10 +10,18 @@ from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.streams import Streams
 
+KernelFunction = Callable[[Floats, Floats], Floats]
+
 
 def uniform_on_sphere(n: int, dim: int, rng: np.random.Generator) -> Floats:
     points = rng.standard_normal((n, dim))
     return points / np.sqrt(np.vecdot(points, points))[:, None]
+
+
+def callable_kernel(kernel: KernelFunction) -> KernelFunction:
+    if isinstance(kernel, type) or not callable(kernel):
+        raise InputError(f"kernel must be a kernel such as Laplacian(), got {kernel!r}")
+    return kernel
 
 
 class SphereBandit:
@@ -24,12 +32,8 @@ class SphereBandit:
 
     assumptions = frozenset({"reward_in_ball"})
 
-    def __init__(
-        self, kernel: Callable[[Floats, Floats], Floats], dim: int = 3, instance: int = 0
-    ) -> None:
-        if isinstance(kernel, type) or not callable(kernel):
-            raise InputError(f"kernel must be a kernel such as Laplacian(), got {kernel!r}")
-        self.kernel, self.dim = kernel, checks.count("dim", dim, 2, 1_000)
+    def __init__(self, kernel: KernelFunction, dim: int = 3, instance: int = 0) -> None:
+        self.kernel, self.dim = callable_kernel(kernel), checks.count("dim", dim, 2, 1_000)
         self._streams = Streams(checks.count("instance", instance, least=0))
 
     @cached_property

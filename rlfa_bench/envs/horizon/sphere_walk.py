@@ -5,7 +5,6 @@ and action 1 subtracts it. Rewards depend on the state alone and have norm 1 in 
 """
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +15,7 @@ from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import MOST_STEPS, States
-from rlfa_bench.envs.horizon.sphere_bandit import uniform_on_sphere
+from rlfa_bench.envs.horizon.sphere_bandit import KernelFunction, callable_kernel, uniform_on_sphere
 
 MOST_STATES = 1_000_000
 BUMPS = 4  # in each step's reward
@@ -55,7 +54,7 @@ class SphereWalk:
 
     def __init__(
         self,
-        kernel: Callable[[Floats, Floats], Floats],
+        kernel: KernelFunction,
         dim: int = 3,
         horizon: int = 4,
         turns: float = 4,
@@ -63,14 +62,10 @@ class SphereWalk:
         cap: float = math.pi,
         instance: int = 0,
     ) -> None:
-        if isinstance(kernel, type) or not callable(kernel):
-            raise InputError(f"kernel must be a kernel such as Laplacian(), got {kernel!r}")
-        self.kernel, self.dim = kernel, checks.count("dim", dim, 2, 1_000)
+        self.kernel, self.dim = callable_kernel(kernel), checks.count("dim", dim, 2, 1_000)
         self.horizon = checks.count("horizon", horizon, most=MOST_STEPS)
-        self.delta, self.cap = (
-            math.pi / checks.positive("turns", turns),
-            checks.positive("cap", cap),
-        )
+        self.delta = math.pi / checks.positive("turns", turns)
+        self.cap = checks.positive("cap", cap)
         self._streams = Streams(checks.count("instance", instance, least=0))
         if starts is None:
             self._turns, self._starts = checks.count("turns, on the lattice,", turns), 0
