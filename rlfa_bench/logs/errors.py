@@ -11,7 +11,7 @@ from rlfa_bench.analysis.results import CellResults
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.logs.files import read_table
-from rlfa_bench.logs.table import Table, listed
+from rlfa_bench.logs.table import Table, check_limit, listed
 
 MOST_ALGORITHMS = 100
 MOST_SIZES = 10_000
@@ -41,7 +41,7 @@ def read_errors(
     given = dict(zip(USUAL_NAMES, astuple(columns or ErrorColumns()), strict=True))
     names = {part: [name] if name else list(USUAL_NAMES[part]) for part, name in given.items()}
     table = read_table(path, [name for spellings in names.values() for name in spellings])
-    _limit(table, "rows", len(table), MOST_MEASUREMENTS)
+    check_limit(table.source, "rows", len(table), MOST_MEASUREMENTS)
 
     def required(part: str) -> str:
         return table.require(*names[part], advice=f"Name another with --{part}.")
@@ -58,7 +58,7 @@ def read_errors(
     zeros = np.zeros(len(table), np.int64)
     seeds, seed_names = table.labels(seed) if seed else (zeros, ["0"])
     algos, algo_names = table.labels(algo) if algo else (zeros, [path.stem])
-    _limit(table, "algorithms", len(algo_names), MOST_ALGORITHMS)
+    check_limit(table.source, "algorithms", len(algo_names), MOST_ALGORITHMS)
     _refuse_repeats(table, size, (algos, seeds, sizes))
 
     cells = []
@@ -80,11 +80,6 @@ def _metric_name(column: str) -> str:
     return name if name.isidentifier() and not keyword.iskeyword(name) else "error"
 
 
-def _limit(table: Table, what: str, count: int, most: int) -> None:
-    if count > most:
-        raise InputError(f"{table.source} has {count:,} {what}; the limit is {most:,}")
-
-
 def _refuse_repeats(table: Table, size: str, keys: tuple[Ints, Ints, Floats]) -> None:
     order = np.lexsort(keys)
     repeats = np.flatnonzero(np.all([np.diff(key[order]) == 0 for key in keys], axis=0))
@@ -104,7 +99,7 @@ def _grid(
     """The sizes, the seeds, and the errors by seed and size with NaN in the gaps."""
     points, column, counts = np.unique(sizes, return_inverse=True, return_counts=True)
     runs, row, lengths = np.unique(seeds, return_inverse=True, return_counts=True)
-    _limit(table, f"sizes for {algo}", len(points), MOST_SIZES)
+    check_limit(table.source, f"sizes for {algo}", len(points), MOST_SIZES)
     if lengths.max() == 1 and counts.min() == counts.max():
         # Independent runs can be paired in any way that does not look at their errors.
         order = np.lexsort((seeds, column))
@@ -116,7 +111,12 @@ def _grid(
             f"{table.source}: no seed of {algo} has all of its sizes "
             f"({listed(f'{point:g}' for point in points)}). Measure every seed at the same sizes"
         )
-    _limit(table, f"pairs of seed and size for {algo}", len(runs) * len(points), MOST_MEASUREMENTS)
+    check_limit(
+        table.source,
+        f"pairs of seed and size for {algo}",
+        len(runs) * len(points),
+        MOST_MEASUREMENTS,
+    )
     grid = np.full((len(runs), len(points)), np.nan)
     grid[row, column] = errors
     return points, runs, grid

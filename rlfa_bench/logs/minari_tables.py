@@ -13,6 +13,8 @@ from rlfa_bench.core.checks import InputError
 from rlfa_bench.logs.array_tables import Column, split_array, table_of
 from rlfa_bench.logs.table import Table, check_size
 
+STEP_KEYS = ("actions", "rewards", "terminations", "truncations")
+
 
 def minari_folder(path: Path) -> Path | None:
     """The data of the dataset that `path` names, by its folder or by its id in Minari's store."""
@@ -60,18 +62,36 @@ def _episodes(source: str, folder: Path) -> list[dict[str, Any]]:
     if not {"observation_space", "action_space"} <= metadata.keys():
         raise InputError(f"{source} does not state its observation_space and action_space")
     storage = MinariStorage.read(folder)
-    if not isinstance(storage.action_space, spaces.Discrete | spaces.Text):
-        raise InputError(f"{source}: actions must be discrete, but are {storage.action_space}")
+    space, actions = storage.observation_space, storage.action_space
+    if not isinstance(actions, spaces.Discrete | spaces.Text):
+        raise InputError(f"{source}: actions must be discrete, but are {actions}")
+    is_box = isinstance(space, spaces.Box)
+    check_size(source, storage.total_steps, spaces.flatdim(space) if is_box else 1)
+    numbers = range(storage.total_episodes)
+    is_flat = len(space.shape) <= 1 if is_box else isinstance(space, spaces.Discrete)
+    plain = is_flat and storage.FORMAT == "hdf5" and isinstance(actions, spaces.Discrete)
     episodes = []
-    for stored in storage.get_episodes(range(storage.total_episodes)):
-        episode = {
-            key: stored[key] for key in ("actions", "rewards", "terminations", "truncations")
-        }
+    for stored in _plain_episodes(folder, numbers) if plain else storage.get_episodes(numbers):
+        episode = {key: stored[key] for key in STEP_KEYS}
         for name, states in _leaves("observations", stored["observations"]):
-            check_size(source, storage.total_steps, states[0].size)
+            check_size(source, columns=states[0].size)
             episode |= {name: states[:-1], f"next_{name}": states[1:]}
         episodes.append(episode)
     return episodes
+
+
+def _plain_episodes(folder: Path, numbers: range) -> Iterator[dict[str, Any]]:
+    """Arrays that need no decoding, without the infos and wrappers that take most of the time."""
+    import h5py
+
+    with h5py.File(folder / "main_data.hdf5") as file:
+        for number in numbers:
+            group, episode = h5py.h5g.open(file.id, b"episode_%d" % number), {}
+            for key in ("observations", *STEP_KEYS):
+                stored = h5py.h5d.open(group, key.encode())
+                episode[key] = np.empty(stored.shape, np.int64 if key == "actions" else np.float64)
+                stored.read(h5py.h5s.ALL, h5py.h5s.ALL, episode[key])
+            yield episode
 
 
 def _leaves(name: str, observations: Any) -> Iterator[Column]:

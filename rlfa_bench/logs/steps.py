@@ -48,6 +48,7 @@ def read_log(path: Path | str, columns: LogColumns | None = None) -> Log:
         terminated |= (successor >= 0) & (terminated & final)[successor]
         usable = ~final & (terminated | (successor >= 0))
         next_states = np.where(successor[:, None] >= 0, states[successor], states)
+        table.notes.append("There are no next_ columns, so each next state is the next row's.")
         _count_unusable(table, usable, final)
 
     steps = table.take(~final)
@@ -64,7 +65,8 @@ def read_log(path: Path | str, columns: LogColumns | None = None) -> Log:
 def read_states(path: Path, coordinates: list[str]) -> tuple[Floats, list[str]]:
     """The states of a query file, and notes on what was left out."""
     table = read_table(path, coordinates)
-    names = [table.require(name, advice="The log has it.") for name in coordinates]
+    advice = f"The log's state is: {listed(coordinates)}."
+    names = [table.require(name, advice=advice) for name in coordinates]
     table.note_unused(names)
     return table.points(names), [f"{path}: {note}" for note in table.notes]
 
@@ -78,8 +80,8 @@ def _actions(steps: Table, action: str) -> tuple[Ints, list[str]]:
         )
     if len(rare := np.flatnonzero(np.bincount(codes) <= 2)):
         steps.notes.append(
-            f"Actions taken only once or twice, perhaps misspelt: {listed(labels[a] for a in rare)} "
-            f"(see {steps.place(int(np.isin(codes, rare).argmax()))})."
+            f"Actions taken only once or twice, perhaps misspelt: {listed(labels[a] for a in rare)}"
+            f" (see {steps.place(int(np.isin(codes, rare).argmax()))})."
         )
     return codes, labels
 

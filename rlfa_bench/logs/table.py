@@ -26,10 +26,14 @@ _FLAGS = {
 _NO_VALUE = re.compile(r"|nan|na|-?inf|<na>|#?n/a|#[a-z/0]+[!?]")
 
 
+def check_limit(source: str, what: str, count: int, most: int) -> None:
+    if count > most:
+        raise InputError(f"{source} has {count:,} {what}; the limit is {most:,}")
+
+
 def check_size(source: str, rows: int = 0, columns: int = 0) -> None:
-    for what, count, most in [("rows", rows, MOST_ROWS), ("columns", columns, MOST_COLUMNS)]:
-        if count > most:
-            raise InputError(f"{source} has {count:,} {what}; the limit is {most:,}")
+    check_limit(source, "rows", rows, MOST_ROWS)
+    check_limit(source, "columns", columns, MOST_COLUMNS)
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:
@@ -47,6 +51,7 @@ class Table:
     data: pa.Table
     place: Callable[[int], str] = counted_from_zero  # where the user finds a row of `data`
     notes: list[str] = field(default_factory=list)  # all that was left out or merged
+    marks_read: set[str] = field(default_factory=set)  # of text that is already numbers in `data`
 
     def __len__(self) -> int:
         return int(self.data.num_rows)
@@ -110,11 +115,15 @@ class Table:
                 cells = spelling.parse_numbers(cells, self._decimal_marks)
             values: Floats = np.asarray(cells.cast(pa.float64(), safe=False))
         except BadCell as bad:
+            if label_key(cells[bad.args[0]].as_py()) in ("true", "false"):
+                with contextlib.suppress(InputError):
+                    return self.flags(name).astype(np.float64)
             raise self.error(bad.args[0], name, bad.args[1]) from None
         except pa.ArrowException:
             raise self.error(0, name, "is not a number") from None
-        problem = f"is not a finite number (under {LARGEST_VALUE:g})"
-        self.refuse(~(np.abs(values) < LARGEST_VALUE), name, problem)
+        if not -LARGEST_VALUE < values.min() <= values.max() < LARGEST_VALUE:
+            self.refuse(~np.isfinite(values), name, "is not a finite number")
+            self.refuse(np.abs(values) >= LARGEST_VALUE, name, f"is not under {LARGEST_VALUE:g}")
         return values
 
     def points(self, names: Sequence[str]) -> Floats:
@@ -135,7 +144,8 @@ class Table:
         codes, spellings = self._distinct(name)
         with contextlib.suppress(pa.ArrowInvalid):
             whole, rank = np.unique(pa.array(spellings).cast(pa.int64()), return_inverse=True)
-            return rank[codes], whole.astype(str).tolist()
+            if len(whole) == len(spellings):
+                return rank[codes], [spellings[at] for at in rank.argsort().tolist()]
         keys = [label_key(text) for text in spellings]
         missing = np.array([bool(_NO_VALUE.fullmatch(key)) for key in keys])
         self.refuse(missing[codes], name, "stands for a missing value")
@@ -143,7 +153,9 @@ class Table:
         keys = [number or key for number, key in zip(numbers, keys, strict=True)]
         variants: dict[str, dict[str, None]] = defaultdict(dict)
         for at in np.argsort(-np.bincount(codes), kind="stable"):
-            variants[keys[at]][numbers[at] or tidy(spellings[at])] = None
+            text = tidy(spellings[at])
+            # A code such as 007 keeps its zeros.
+            variants[keys[at]][text if text.isdecimal() else numbers[at] or text] = None
         if merged := [" = ".join(same) for same in variants.values() if len(same) > 1]:
             self.notes.append(f"Taken as one label in column {name}: {listed(merged)}.")
         ordered = sorted(variants, key=float if all(numbers) else str)
@@ -183,7 +195,8 @@ class Table:
         head = self.data.slice(0, _ROWS_THAT_SHOW_THE_DECIMAL_MARK)
         texts = [cells.cast(pa.string()) for cells in head.columns if _is_text(cells)]
         parts = [part for cells in texts for part in cells.chunks]
-        return spelling.decimal_marks(pa.chunked_array(parts, pa.string()).combine_chunks())
+        joined = pa.chunked_array(parts, pa.string()).combine_chunks()
+        return self.marks_read | spelling.decimal_marks(joined)
 
 
 def _is_text(cells: pa.ChunkedArray) -> bool:

@@ -12,7 +12,7 @@ from pyarrow import csv as arrow_csv
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.logs.spelling import name_key
+from rlfa_bench.logs.spelling import decimal_marks, name_key
 from rlfa_bench.logs.table import Table, check_size
 
 # The comma is last, so that a file of one column may have decimal commas.
@@ -35,39 +35,65 @@ def read_text_table(path: Path, expected: Collection[str]) -> Table:
     header = _find_header(path, expected)
     check_size(str(path), columns=len(header.names))
     try:
-        data = _cells(path, header, skip_uneven=False)
+        data, marks = _with_numbers(path, header)
     except pa.ArrowInvalid:
-        if not sum(1 for _ in _data_rows(path, header)):
-            raise InputError(f"{path} has no rows below its header") from None
-        # The count raised no error, so the only uneven rows are empty ones.
-        data = _cells(path, header, skip_uneven=True)
+        data, marks = _as_text(path, header), set()
+    # A quote that is never closed swallows the rest of the file into the last cell.
+    if len(data) and "\n" in str(data.columns[-1][-1].as_py()):
+        sum(1 for _ in _data_rows(path, header, strict=True))
+    filled = _without_empty_rows(data)
     table = Table(
         str(path),
-        _without_empty_rows(data).rename_columns(header.names),
+        filled.rename_columns(header.names),
         lambda at: f"row {next(islice(_data_rows(path, header), at, None))}",
+        marks_read=marks,
     )
-    # A quote that is never closed swallows the rest of the file into the last cell.
-    if len(data) and "\n" in data.columns[-1][-1].as_py():
-        sum(1 for _ in _data_rows(path, header, strict=True))
     if header.titles:
         table.notes.append(f"The header is row {header.row}; the text above it is skipped.")
+    if empty := len(data) - len(filled):
+        table.notes.append(f"Rows whose cells are all empty are skipped: {empty:,}.")
     return table
 
 
-def _cells(path: Path, header: _Header, skip_uneven: bool) -> pa.Table:
-    positions = [str(at) for at in range(len(header.names))]
-    return arrow_csv.read_csv(
-        path,
-        arrow_csv.ReadOptions(
-            skip_rows=header.last_line, column_names=positions, use_threads=not skip_uneven
-        ),
-        arrow_csv.ParseOptions(
-            delimiter=header.separator,
-            newlines_in_values=True,
-            invalid_row_handler=(lambda row: "skip") if skip_uneven else None,
-        ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string())),
+def _with_numbers(path: Path, header: _Header) -> tuple[pa.Table, set[str]]:
+    """The quick way, for a regular file: columns that start with plain decimals are converted."""
+    rows = (cells for row, _, cells in _rows(path, header.separator) if row > header.row)
+    first = zip(*islice(rows, ROWS_SEARCHED_FOR_THE_HEADER), strict=False)
+    marks = [decimal_marks(pa.array(cells)) for cells in first]
+    mark = "." if {"."} in marks else ","
+    numeric = [at for at, own in enumerate(marks) if own == {mark}]
+    layout = arrow_csv.ParseOptions(delimiter=header.separator)
+    return _cells(path, header, layout, numeric, mark), {mark} if numeric else set()
+
+
+def _as_text(path: Path, header: _Header) -> pa.Table:
+    layout = arrow_csv.ParseOptions(delimiter=header.separator, newlines_in_values=True)
+    try:
+        return _cells(path, header, layout)
+    except pa.ArrowInvalid:
+        if not sum(1 for _ in _data_rows(path, header)):
+            raise InputError(f"{path} has no rows below its header") from None
+    # The count raised no error, so the only uneven rows are empty ones.
+    layout.invalid_row_handler = lambda row: "skip"
+    return _cells(path, header, layout)
+
+
+def _cells(
+    path: Path,
+    header: _Header,
+    layout: arrow_csv.ParseOptions,
+    numeric: Collection[int] = (),
+    mark: str = ".",
+) -> pa.Table:
+    positions = range(len(header.names))
+    types = {str(at): pa.float64() if at in numeric else pa.string() for at in positions}
+    reading = arrow_csv.ReadOptions(
+        skip_rows=header.last_line,
+        column_names=list(types),
+        use_threads=layout.invalid_row_handler is None,
     )
+    converting = arrow_csv.ConvertOptions(column_types=types, decimal_point=mark, null_values=[])
+    return arrow_csv.read_csv(path, reading, layout, converting)
 
 
 def _find_header(path: Path, expected: Collection[str]) -> _Header:
@@ -120,6 +146,8 @@ def _data_rows(path: Path, header: _Header, strict: bool = False) -> Iterator[in
 
 
 def _without_empty_rows(data: pa.Table) -> pa.Table:
+    if pa.float64() in data.schema.types:
+        return data
     empty = pa.scalar(True)
     for cells in data.columns:
         empty = pc.and_(empty, pc.equal(pc.utf8_trim_whitespace(cells), ""))

@@ -1,5 +1,7 @@
 """Pictures of a model fitted to a log."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -30,7 +32,8 @@ def slices_figure(model: Model, states: Floats) -> Figure:
     figure = Figure(figsize=(max(6.4, 3.2 * len(shown)), 3.4), layout="constrained")
     panels = figure.subplots(1, len(shown), squeeze=False, sharey=True)[0]
     for axes, axis in zip(panels, shown, strict=True):
-        x = np.linspace(*np.quantile(states[:, axis], [0.01, 0.99]), 200)
+        low, high = np.quantile(states[:, axis], [0.01, 0.99])
+        x = np.linspace(low, high, 200)
         line = np.tile(central_state(model, states), (len(x), 1))
         line[:, axis] = x
         estimates = model.estimate(line)
@@ -48,7 +51,7 @@ def policy_figure(model: Model, states: Floats, logged: Ints, greedy: Ints) -> F
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     panels = figure.subplots(1, 2, sharex=True, sharey=True)
     drawn = drawn_actions(model)
-    others = {
+    others: dict[str, dict[str, Any]] = {
         "no data nearby": {"color": "black", "marker": "x"},
         "another action": {"color": "0.7", "marker": "."},
     }

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rlfa_bench.core.arrays import Floats
 from rlfa_bench.logs.model import Model
 from rlfa_bench.logs.steps import Log
 from rlfa_bench.logs.support import spaced_rows
@@ -49,6 +50,12 @@ def cautions(log: Log, model: Model, support: Mapping[str, int]) -> list[str]:
                 f"At about {share:.0%} of the logged next states, the highest q belongs to an "
                 "action with no data nearby. Those guesses feed into every value."
             )
+    few = np.bincount(log.data.actions, minlength=len(log.actions)) <= model.learner.k
+    if few.any():
+        found.append(
+            "No more than k transitions, so q is the same at every state, for: "
+            f"{listed(np.array(log.actions)[few].tolist())}."
+        )
     if constant := np.array(model.coordinates)[~model.scaling.used].tolist():
         found.append(f"Constant in the log, so nothing is learnt about: {listed(constant)}.")
     return found
@@ -62,7 +69,9 @@ def write_fit_report(
     states, logged = log.data.states[rows], log.data.actions[rows]
     estimates = model.estimate(states)
     greedy, counts = estimates.greedy, np.bincount(log.data.actions, minlength=len(log.actions))
-    sample = f"{len(rows):,} of the {len(log.data):,} transitions"
+    sample = (
+        "all transitions" if len(rows) == len(log.data) else f"{len(rows):,} random transitions"
+    )
     nearby = estimates.supported.mean(axis=0)
     actions = [
         [label, f"{counts[a]:,}", f"{nearby[a]:.0%}", f"{np.mean(greedy == a):.0%}"]
@@ -75,7 +84,7 @@ def write_fit_report(
     ]
     with styled():
         figures = [
-            picture(fit_figures.slices_figure(model, states), "q", _slices_caption(model)),
+            picture(fit_figures.slices_figure(model, states), "q", _slices_caption(model, states)),
             picture(
                 fit_figures.policy_figure(model, states, logged, greedy),
                 "policy",
@@ -103,12 +112,16 @@ def write_fit_report(
     write_page(folder, "report", f"Q learnt from {Path(log.source).name}", blocks)
 
 
-def _slices_caption(model: Model) -> str:
+def _slices_caption(model: Model, states: Floats) -> str:
     caption, varying = "Q of each action", int(model.scaling.used.sum())
     if len(model.actions) > fit_figures.MOST_ACTIONS_DRAWN:
         caption = f"Q of the {fit_figures.MOST_ACTIONS_DRAWN} commonest actions"
     if varying > 1:
-        caption += ", along one coordinate with the others held at a central logged state"
+        centre = zip(model.coordinates, fit_figures.central_state(model, states), strict=True)
+        caption += (
+            ", along one coordinate with the others held at a central logged state "
+            f"({listed((f'{name} = {value:.4g}' for name, value in centre), 6)})"
+        )
     if varying > fit_figures.MOST_SLICES:
         caption += f"; the first {fit_figures.MOST_SLICES} of {varying} coordinates are shown"
     return f"{caption}."

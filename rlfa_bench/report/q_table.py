@@ -15,8 +15,8 @@ from rlfa_bench.logs.model import NO_ACTION, Estimates, Model
 from rlfa_bench.report.text import spreadsheet
 
 SUPPORT = ("none", "partial", "full")
-# Neighbouring queries share their search, so a batch is as large as memory comfortably allows.
-ESTIMATES_IN_A_BATCH = 1 << 22
+# Neighbouring queries share their search, so a batch is as large as a moving progress bar allows.
+ESTIMATES_IN_A_BATCH = 1 << 19
 ROWS_IN_A_BLOCK = 1 << 15
 
 
@@ -25,6 +25,7 @@ def q_columns(coordinates: Sequence[str], actions: Sequence[str]) -> list[str]:
         *map(spreadsheet, coordinates),
         *(f"q_{action}" for action in actions),
         *("greedy", "support", "support_distance"),
+        *(f"supported_{action}" for action in actions),
         *(f"support_distance_{action}" for action in actions),
     ]
     name, count = Counter(names).most_common(1)[0]
@@ -60,9 +61,15 @@ def _rows(model: Model, states: Floats, estimates: Estimates) -> pa.RecordBatch:
         *(pa.array(q, mask=np.isinf(q)) for q in estimates.q.T),
         pa.DictionaryArray.from_arrays(greedy, list(map(spreadsheet, model.actions)), mask=none),
         pa.DictionaryArray.from_arrays(support, SUPPORT),
-        *(pa.array(d, mask=np.isinf(d)).cast(pa.float32()) for d in (own, *distances.T)),
+        _distances(own),
+        *supported.T,
+        *map(_distances, distances.T),
     ]
     return pa.record_batch(columns, names=q_columns(model.coordinates, model.actions))
+
+
+def _distances(values: Floats) -> pa.Array:
+    return pa.array(values, mask=np.isinf(values)).cast(pa.float32())
 
 
 def _as_csv(rows: pa.RecordBatch, with_header: bool) -> pa.Buffer:
