@@ -67,6 +67,7 @@ def perturbational_complexity(
         if best[0] <= low * (1 + tolerance) or played == rounds:
             break
         pool, weights = _renew(known, responses, weights, max(laws.n_pairs, 64))
+        visited = []
         for _ in range(UPDATES):
             responses, coefficients = ball.solve(pool)
             # Scaled so that each integrates to 1 under its own law.
@@ -79,6 +80,13 @@ def perturbational_complexity(
             weights = _normalised(weights * (responses / responses.max()) ** ADVERSARY_RATE)
             nu = _normalised(nu * np.sqrt(weights @ squares))
             ball = Perturbations(factor, nu, epsilon)
+            visited.append((nu, weights))
+        else:
+            # Where the unit ball binds, the updates circle the solution, and their mean is nearer.
+            mean_nu, mean_weights = (np.mean(each, axis=0) for each in zip(*visited, strict=True))
+            centre = Perturbations(factor, mean_nu, epsilon)
+            if centre.solve(pool)[0].max() < ball.solve(pool)[0].max():
+                nu, weights, ball = mean_nu, mean_weights, centre
     _, nu, ball, known = best
     attained = response_bracket(laws, ball, np.hstack([known, pool]), most_policies)
     # The relaxations are sometimes tighter at the even start than at the best ν.

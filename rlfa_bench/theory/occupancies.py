@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Bools, Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.compiled import compiled
@@ -133,9 +134,12 @@ class Occupancies:
 
     def vertices(self, step: int, most: int) -> Floats | None:
         """The laws at a step under all deterministic policies, unless there are over `most`."""
+        most = checks.count("most_policies", most, least=0)
         reached = [np.flatnonzero(states) for states in self.reachable[: step + 1]]
         if self.n_actions ** min(sum(map(len, reached)), 64) > most:
             return None
+        n_bytes = 32.0 * self.n_pairs * self.n_actions ** sum(map(len, reached))
+        checks.fits_in_memory("listing every policy", n_bytes, "lower most_policies")
         states = self.model.initial[:, None]
         for h, live in enumerate(reached):
             rules = np.zeros((self.n_states, self.n_actions ** len(live)), np.int32)

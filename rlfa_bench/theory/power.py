@@ -41,14 +41,18 @@ def power_function(kernel: KernelFunction, design: Any, points: Any) -> Floats:
     """
     basis = _Basis(kernel, design)
     points = checks.points("points", points, basis.dim)
-    squares = gram.diagonal(kernel, points)
-    scale = squares.max(initial=0)
+    explained = np.empty(len(points))
     for block in chunks(len(points), BLOCK):
         values = basis(points[block])
-        squares[block] -= np.vecdot(values, values)
+        explained[block] = np.vecdot(values, values)
+    return np.sqrt(_variances(gram.diagonal(kernel, points), explained))
+
+
+def _variances(diagonal: Floats, explained: Floats) -> Floats:
+    squares, scale = diagonal - explained, diagonal.max(initial=0)
     # A nearly singular design magnifies rounding.
     gram.require_semidefinite("a variance that it implies", squares.min(initial=0), 100 * scale)
-    return np.sqrt(np.maximum(squares, 0))
+    return np.maximum(squares, 0)
 
 
 def worst_l2_error(kernel: KernelFunction, design: Any, points: Any) -> float:
@@ -58,7 +62,8 @@ def worst_l2_error(kernel: KernelFunction, design: Any, points: Any) -> float:
     basis = _Basis(kernel, design)
     points = checks.points("points", gram.as_points("points", points), basis.dim)
     matrix, values, n = gram.gram(kernel, points), basis(points), len(points)
-    if n <= 32 or (matrix.trace() - np.vdot(values, values)) <= 1e-12 * matrix.trace():
+    squares = _variances(matrix.diagonal(), np.vecdot(values, values))
+    if n <= 32 or squares.sum() <= 1e-12 * matrix.trace():
         largest = np.linalg.eigvalsh(matrix - values @ values.T)[-1]
     else:
         left_over = LinearOperator(

@@ -75,19 +75,20 @@ def sphere_spectrum(kernel: KernelFunction, dim: int, n: int) -> Spectrum:
     multiplicities = _multiplicities(dim, checks.count("n", n, most=10**30))
     _require_invariant(kernel, dim)
 
-    # One panel of 32 nodes integrates four waves to rounding.
-    panels = (len(multiplicities) + dim) // 8 + 16
-    angles = (np.arange(panels)[:, None] + (PANEL_NODES + 1) / 2).ravel() * np.pi / panels
+    # One panel of 32 nodes integrates four waves to rounding. The far hemisphere is folded over.
+    panels = (len(multiplicities) + dim) // 16 + 8
+    angles = (np.arange(panels)[:, None] + (PANEL_NODES + 1) / 2).ravel() * np.pi / (2 * panels)
     weights = np.tile(PANEL_WEIGHTS, panels) * np.sin(angles) ** (dim - 2)
     circle = np.zeros((len(angles), dim))
     circle[:, 0], circle[:, 1] = np.cos(angles), np.sin(angles)
     pole = np.eye(1, dim)
-    profile = gram.cross(kernel, pole, circle)[0]
+    near, far = gram.cross(kernel, np.vstack([pole, -pole]), circle)
     trace = float(gram.cross(kernel, pole, pole)[0, 0])
 
-    weighted = profile * weights / weights.sum()
-    values = _zonal_integrals(np.cos(angles), weighted, dim, len(multiplicities))
-    errors = 8 * EPSILON * np.abs(profile).max() / np.sqrt(multiplicities)
+    by_parity = np.array([near + far, near - far]) * weights / (2 * weights.sum())
+    values = _zonal_integrals(2 * np.sin(angles / 2) ** 2, by_parity, dim, len(multiplicities))
+    growth = 8 + 2 * np.sqrt(np.arange(len(values)))
+    errors = EPSILON * abs(trace) * growth / np.sqrt(multiplicities)
     gram.require_semidefinite("an eigenvalue", values.min(), trace)
     degrees = np.flatnonzero(values > errors)
     degrees = degrees[np.argsort(-values[degrees], kind="stable")]
@@ -122,17 +123,18 @@ def _require_invariant(kernel: KernelFunction, dim: int) -> None:
 
 
 @compiled(fastmath={"contract", "reassoc"})
-def _zonal_integrals(cosines: Floats, weighted: Floats, dim: int, degrees: int) -> Floats:
-    """Σ weighted·P(cos) for each Gegenbauer polynomial P, scaled so that P(1) = 1."""
-    integrals = np.empty(degrees)
-    before, now = weighted.copy(), weighted * cosines
-    integrals[0], integrals[1] = before.sum(), now.sum()
-    for degree in range(1, degrees - 1):
-        ratio, total = degree / (degree + dim - 2), 0.0
-        for i in range(len(cosines)):
-            raised = cosines[i] * now[i]
-            before[i] = raised + ratio * (raised - before[i])
-            total += before[i]
-        before, now = now, before
-        integrals[degree + 1] = total
+def _zonal_integrals(drops: Floats, by_parity: Floats, dim: int, degrees: int) -> Floats:
+    """Σ weight·P(1 − drop) for each Gegenbauer polynomial P, scaled so that P(1) = 1.
+
+    The recurrence runs on differences, which keeps its digits near the pole.
+    """
+    integrals, now, change = np.empty(degrees), 1 - drops, -drops
+    integrals[0] = by_parity[0].sum()
+    for degree in range(1, degrees):
+        ratio, total, weights = degree / (degree + dim - 2), 0.0, by_parity[degree % 2]
+        for i in range(len(drops)):
+            total += weights[i] * now[i]
+            change[i] = ratio * change[i] - (1 + ratio) * drops[i] * now[i]
+            now[i] += change[i]
+        integrals[degree] = total
     return integrals
