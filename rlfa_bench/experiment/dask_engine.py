@@ -21,7 +21,6 @@ from rlfa_bench.experiment.shipping import Shipment
 from rlfa_bench.experiment.task import Outcome, Task
 
 LOOPBACK = "127.0.0.1"
-SECONDS_TO_CONNECT = 20
 
 
 class DaskEngine:
@@ -65,7 +64,7 @@ class DaskEngine:
                 silence_logs=logging.ERROR,
             )
             cluster = self._opened.enter_context(local)
-        client = Client(cluster, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+        client = Client(cluster, set_as_default=False)
         self._client = self._opened.enter_context(client)
         self._shipment = Shipment.of(job.cells)
         largest = max(cell.memory for cell in job.cells)

@@ -12,9 +12,11 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing import resource_tracker
 from typing import Any
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from joblib.externals.loky.backend import resource_tracker as loky_resource_tracker
 
 # Matrix libraries round differently with more threads, so they get one, whatever the engine.
 ONE_THREAD = (
@@ -47,6 +49,9 @@ class Pool:
         # Its clean-up process, which inherits these options, does the same about killed workers.
         if QUIET_CLEAN_UP not in sys.warnoptions:
             sys.warnoptions.append(QUIET_CLEAN_UP)
+        # Started from a caller's thread, these fail if an import changes os.environ just then.
+        resource_tracker.ensure_running()
+        loky_resource_tracker.ensure_running()
 
     def submit(
         self, function: Callable[..., Any], *arguments: Any, time_limit: float | None = None

@@ -30,7 +30,7 @@ class PowerLaw:
         if streams.number == self.fault_seed and not Path("mended").exists():
             if self.fault == "raise":
                 raise RuntimeError("a <b>bold</b> failure")
-            if self.fault == "nan":
+            if self.fault == "undefined":
                 return {"error": float("nan")}
             if self.fault == "die":
                 os.kill(os.getpid(), signal.SIGKILL)

@@ -1,0 +1,13 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from project import Project
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "toy", tmp_path / "project")
+    opened = Project(folder)
+    yield opened
+    opened.close()
