@@ -41,9 +41,9 @@ class RateCheck(Check):
     exponent: Expression | None = None
     log_power: Expression = "0"
     bound: Bound = "upper"
-    tolerance: float = Field(TOLERANCE, gt=0)
-    within: float | None = Field(None, gt=0)
-    half_width: float | None = Field(None, gt=0)
+    tolerance: float = Field(default=TOLERANCE, gt=0)
+    within: float | None = Field(default=None, gt=0)
+    half_width: float | None = Field(default=None, gt=0)
     no_learning: float | None = None
     fit: bool = True
     fit_where: Expression = "true"
