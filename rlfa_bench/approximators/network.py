@@ -16,6 +16,7 @@ from rlfa_bench.core.compiled import compiled
 # Activations held at a time: they stay in the cache between the forward and the backward pass.
 BLOCK_ENTRIES = 2**13
 FEWEST_ROWS = 16
+SCALINGS = ("ntk", "mean_field")
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Network:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "width", checks.count("width", self.width, most=10**7))
-        checks.one_of("scaling", self.scaling, ("ntk", "mean_field"))
+        checks.one_of("scaling", self.scaling, SCALINGS)
 
     @property
     def scale(self) -> float:
@@ -35,7 +36,10 @@ class Network:
         return (dim + 1) * self.width
 
     def initial(self, dim: int, rng: np.random.Generator) -> Floats:
-        """(81). In the NTK scaling neurons come in pairs that cancel, so that f starts at 0."""
+        """(81). In the NTK scaling neurons come in pairs that cancel, so that f starts at 0.
+
+        Otherwise the signs of a alternate: neurons that all pull the wrong way die in training.
+        """
         theta = rng.standard_normal((dim + 1, self.width))
         theta[:-1] /= np.sqrt(dim)
         if self.scaling == "ntk":
@@ -43,6 +47,8 @@ class Network:
             theta[:, half : 2 * half] = theta[:, :half]
             theta[-1, half : 2 * half] *= -1
             theta[-1, 2 * half :] = 0
+        else:
+            theta[-1] = np.copysign(theta[-1], (-1.0) ** np.arange(self.width))
         return theta
 
     def values(self, theta: Floats, inputs: Floats) -> Floats:
