@@ -27,6 +27,13 @@ class AdditiveNoiseEnv(NoiseDrivenEnv):
     and the sup error is taken. `reward_noise` is the deviation of Gaussian noise on rewards.
     """
 
+    def __init_subclass__(cls) -> None:
+        if changed := {"step", "advance"} & vars(cls).keys():
+            raise InputError(
+                f"{cls.__name__} defines {min(changed)}, which its ground truth would ignore: "
+                "give only reward and mean_next, or do not build on AdditiveNoiseEnv"
+            )
+
     def __init__(
         self,
         gamma: float,
@@ -81,6 +88,15 @@ class AdditiveNoiseEnv(NoiseDrivenEnv):
         next_states = means + noise[:, :-1]
         _confine_all(next_states, self.region, self.boundary)
         return rewards + noise[:, -1], next_states
+
+    def advance_one(self, state: Floats, action: int, noise: Floats) -> tuple[float, Floats, bool]:
+        reward = self.reward(state[None], np.array([action]))[0] + noise[-1]
+        return float(reward), *self.move_one(state, action, noise)
+
+    def move_one(self, state: Floats, action: int, noise: Floats) -> tuple[Floats, bool]:
+        next_states = self.mean_next(state[None], np.array([action])) + noise[:-1]
+        _confine_all(next_states, self.region, self.boundary)
+        return next_states[0], False
 
 
 def _box(bounds: Any, dim: int) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from numba import types
 
 from rlfa_bench.core.arrays import Floats, Ints
+from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.compiled import compiled, inlined, kernel
 from rlfa_bench.core.transitions import Transitions
 from rlfa_bench.envs.additive import AdditiveNoiseEnv, confined
@@ -24,6 +25,14 @@ class CompiledEnv(AdditiveNoiseEnv):
 
     formula: ClassVar[Any]
     parameters: Floats
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if changed := {"reward", "mean_next"} & vars(cls).keys():
+            raise InputError(
+                f"{cls.__name__} defines {min(changed)}, which its compiled formula would ignore: "
+                "build it on AdditiveNoiseEnv"
+            )
 
     @property
     def program(self) -> Program:

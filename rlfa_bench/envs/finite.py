@@ -15,6 +15,8 @@ from rlfa_bench.envs.noise_driven import NoiseDrivenEnv
 
 # (first outcome of each pair, cumulative probability, next state, reward, terminated)
 Outcomes = tuple[Ints, Floats, Ints, Floats, Bools]
+# Above this share of non-zero chances, a dense product is the faster one.
+DENSE = 0.3
 
 
 class FiniteEnv(NoiseDrivenEnv):
@@ -96,9 +98,20 @@ class FiniteEnv(NoiseDrivenEnv):
         )
 
     def moves(self, states: Floats, actions: Ints | None = None) -> Moves:
+        if states is self.nodes and actions is None:
+            return self._own_moves
+        return self._moves(states, actions)
+
+    @cached_property
+    def _own_moves(self) -> Moves:
+        return self._moves(self.nodes, None)
+
+    def _moves(self, states: Floats, actions: Ints | None) -> Moves:
         pairs = every_pair(states, self.n_actions) if actions is None else (states, actions)
         rows = self._pairs(*pairs)
-        rewards, laws = (part[rows] for part in self._model)
+        rewards, laws = (part[rows] for part in self.model_by_pair)
+        if laws.nnz > DENSE * len(rows) * self.n_states:
+            laws = laws.toarray()
         shape = (self.n_actions, -1) if actions is None else (-1,)
         return Moves(rewards.reshape(shape).T, lambda values: (laws @ values).reshape(shape).T)
 
@@ -121,7 +134,7 @@ class FiniteEnv(NoiseDrivenEnv):
         return self._firsts, cdf, successor.astype(np.int64), reward.copy(), ended != 0
 
     @cached_property
-    def _model(self) -> tuple[Floats, Any]:
+    def model_by_pair(self) -> tuple[Floats, Any]:
         """Mean rewards, and the sparse law of going on to each state, with a row for each pair."""
         from scipy.sparse import csr_matrix
 

@@ -43,6 +43,10 @@ class Axis:
         # A mean between nodes can lie a little outside those at the nodes: extrapolate that far.
         return cell, ((x - marks[cell]) / np.diff(marks)[cell]).clip(-1, 2)
 
+    def resolves_noise(self) -> bool:
+        """Whether the middle 80% of the noise is wider than a cell."""
+        return bool(np.ptp(self.noise.ppf(np.array([0.1, 0.9]))) >= np.diff(self.nodes).min())
+
     def uniform_law(self) -> Floats:
         below = ((self.edges - self.low) / (self.high - self.low)).clip(0, 1)
         return np.diff(below, prepend=0, append=1)

@@ -9,13 +9,21 @@ import numpy as np
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.transitions import MOST_ACTIONS, Transitions
-from rlfa_bench.envs.contract import MOST_DIMENSIONS, first_states, only_row, outcome
+from rlfa_bench.envs.contract import (
+    MOST_DIMENSIONS,
+    checked_actions,
+    first_states,
+    only_row,
+    outcome,
+)
 
 BLOCK = 4096
 MOST_CURSORS = 1024
 LEAST_CURSOR_GAP = 128
 # Cursors that have done this many times the work of one are taken never to coalesce.
-PATIENCE = 16
+PATIENCE = 8
+# A vectorised step costs about as much as this many more rows in it.
+ROWS_A_CALL = 128
 
 
 def in_blocks(draw: Callable[[int], Any], n: int) -> Any:
@@ -55,6 +63,10 @@ class NoiseDrivenEnv(ABC):
         """One step, for callers that have checked the state and the action."""
         return only_row(self.advance(state[None], np.array([action]), noise[None]))
 
+    def move_one(self, state: Floats, action: int, noise: Floats) -> tuple[Floats, bool]:
+        """The same without its reward."""
+        return self.advance_one(state, action, noise)[1:]
+
     def noise_of_run(self, n: int, rng: np.random.Generator) -> Floats:
         return in_blocks(lambda rows: self.draw_noise(rows, rng), n)
 
@@ -65,25 +77,30 @@ class NoiseDrivenEnv(ABC):
         path of the one ahead until it meets that path exactly, as the shared noise makes it do in
         a chain that forgets its past. The first cursor is always right, so the result is too.
         """
+        actions = checked_actions(self, actions)
         n, (start_rng, noise_rng) = len(actions), rng.spawn(2)
         starts = in_blocks(lambda rows: first_states(self, rows, start_rng), n + 1)
         noise = self.noise_of_run(n, noise_rng)
         path, next_states = np.full((n + 1, self.dim), np.nan), np.empty((n, self.dim))
         rewards, terminated = np.empty(n), np.empty(n, bool)
+
+        def take_steps(times: Ints) -> Floats:
+            states = path[times]
+            result = outcome(self.advance(states, actions[times], noise[times]), states)
+            rewards[times], next_states[times], terminated[times] = result
+            return np.where(result[2][:, None], starts[times + 1], result[1])
+
         times = np.arange(0, n, max(LEAST_CURSOR_GAP, n // MOST_CURSORS))
-        states = path[times] = starts[times]
-        work = 0
-        while len(times):
-            result = self.advance(states, actions[times], noise[times])
-            rewards[times], states, ended = outcome(result, states)
-            next_states[times], terminated[times] = states, ended
-            times = times + 1
-            states = np.where(ended[:, None], starts[times], states)
+        path[times], work = starts[times], 0
+        while len(times) and work < PATIENCE * n:
+            work += len(times) + ROWS_A_CALL
+            states, times = take_steps(times), times + 1
             apart = (path[times] != states).any(axis=1) & (times < n)
-            path[times] = states
-            times, states = times[apart], states[apart]
-            work += len(times)
-            if work > PATIENCE * n and len(times) > 1:
-                times, states = times[:1], states[:1]
-                path[times[0] + 1 :] = np.nan
+            path[times], times = states, times[apart]
+        if len(times):  # the first cursor goes on alone
+            state = path[times[0]].copy()
+            for t, action in enumerate(actions[times[0] :].tolist(), times[0]):
+                state, ended = self.move_one(state, action, noise[t])
+                path[t + 1] = state = starts[t + 1] if ended else state
+            take_steps(np.arange(times[0], n))
         return Transitions(path[:n], actions, rewards, next_states, terminated, self.n_actions)

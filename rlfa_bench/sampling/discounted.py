@@ -73,12 +73,10 @@ class DiscountedSampling(ABC):
         self, env: Any, new_learner: Callable[[], Any], streams: Streams, cache: ArrayCache
     ) -> Measurements:
         metrics = self.metrics(env, None)
+        new_learner = partial(begun, new_learner, env)
         if "seconds" in metrics:  # loading compiled code is not part of learning
-            list(
-                self.learn(
-                    env, new_learner, [min(WARM_UP_STEPS, (self.sizes[-1] + 1) // 2)], streams
-                )
-            )
+            warm_up = min(WARM_UP_STEPS, (self.sizes[-1] + 1) // 2)
+            list(self.learn(env, new_learner, [warm_up], streams))
         stationary = partial(self.stationary_states, env, streams)
         meter = Meter(env, metrics, self.sizes[-1], stationary, streams)
         for learner, seconds in self.learn(env, new_learner, self.sizes, streams):
@@ -92,22 +90,38 @@ class DiscountedSampling(ABC):
         return follow(env, actions, streams.rng("stationary")).states[BURN_IN::THINNING].copy()
 
 
+def begun(new_learner: Callable[[], Any], env: Any) -> Any:
+    """A new learner, told the shape of the problem if it has `begin(dim, n_actions)`."""
+    learner = new_learner()
+    if hasattr(learner, "begin"):
+        learner.begin(env.dim, env.n_actions)
+    return learner
+
+
 def learn_from(data: Transitions, new_learner: Callable[[], Any], sizes: Sequence[int]) -> Progress:
     """A stream learner is fed once; any other is fitted afresh to the first T steps."""
     data = Transitions(*map(read_only, data.columns), n_actions=data.n_actions)
-    learner, done, seconds = new_learner(), 0, 0.0
+    learner, done, seconds = None, 0, 0.0
     for size in sizes:
-        if learner.access != "stream":
+        if learner is None or learner.access != "stream":
             learner, done, seconds = new_learner(), 0, 0.0
         steps, began = data[done:size], time.perf_counter()
-        if learner.access != "stream":
-            learner.fit(steps)
-        elif hasattr(learner, "partial_fit"):
-            learner.partial_fit(steps)
-        else:
-            states, actions, rewards, next_states, ended = steps.columns
-            rows = states, actions.tolist(), rewards.tolist(), next_states, ended.tolist()
-            for step in zip(*rows, strict=True):
-                learner.update(*step)
+        feed(learner, steps)
         done, seconds = size, seconds + time.perf_counter() - began
         yield learner, seconds
+
+
+def feed(learner: Any, steps: Transitions) -> None:
+    if learner.access != "stream":
+        learner.fit(steps)
+    elif hasattr(learner, "partial_fit"):
+        learner.partial_fit(steps)
+    else:
+        feed_singly(learner, steps)
+
+
+def feed_singly(learner: Any, steps: Transitions) -> None:
+    states, actions, rewards, next_states, ended = steps.columns
+    rows = states, actions.tolist(), rewards.tolist(), next_states, ended.tolist()
+    for step in zip(*rows, strict=True):
+        learner.update(*step)

@@ -45,6 +45,8 @@ class EpsilonGreedy(DiscountedSampling):
         exploring = streams.rng("exploration").random(sizes[-1]) < self.epsilon
         uniform = self.behave(env.n_actions, sizes[-1], streams.rng("behaviour"))
         learner = new_learner()
+        if isinstance(learner, OnlineKNN):  # so that an untried action is worth 0, its first value
+            learner.n_actions = learner.n_actions or env.n_actions
         # Not a subclass, whose own `update` the compiled loop would pass by.
         compiled = type(learner) is OnlineKNN and isinstance(env, CompiledEnv)
         player = _compiled_player if compiled else _step_by_step_player

@@ -21,14 +21,16 @@ class Generative(DiscountedSampling):
         return super().misfit(env, learner)
 
     def draw(self, env: Any, n: int, streams: Streams) -> Transitions:
-        rng, blocks = streams.rng("generative"), []
-        for _ in range(0, n, BLOCK):
+        rng = streams.rng("generative")
+        here, there = np.empty((2, n, env.dim))
+        columns = here, np.empty(n, np.int64), np.empty(n), there, np.empty(n, bool)
+        # Whole blocks, so that the first draws do not depend on n
+        for start in range(0, n, BLOCK):
             states = shaped("drawn states", env.draw_states(BLOCK, rng), (BLOCK, env.dim))
             actions = self.behave(env.n_actions, BLOCK, rng)
-            blocks.append(
-                (states, actions, *outcome(env.step(states.copy(), actions, rng), states))
-            )
-        columns = (np.concatenate(column)[:n] for column in zip(*blocks, strict=True))
+            block = states, actions, *outcome(env.step(states.copy(), actions, rng), states)
+            for column, part in zip(columns, block, strict=True):
+                column[start : start + BLOCK] = part[: n - start]
         return Transitions(*columns, n_actions=env.n_actions)
 
     def learn(

@@ -16,6 +16,7 @@ from rlfa_bench.envs.additive import AdditiveNoiseEnv
 from rlfa_bench.envs.contract import Model, shaped
 from rlfa_bench.envs.finite import FiniteEnv
 from rlfa_bench.envs.grid import MOST_GRID_DIMENSIONS, Grid
+from rlfa_bench.truth.banded import head_start
 
 QFunction = Callable[[Floats], Floats]  # states -> (n, actions)
 
@@ -41,6 +42,8 @@ def solve(model: Model, gamma: float) -> FixedPoint:
 
     tolerance = RELATIVE_TOLERANCE * np.abs(moves.rewards).max() / (1 - gamma)
     start = np.zeros(len(model.nodes))
+    if isinstance(model, FiniteEnv):
+        start = head_start(model, gamma, tolerance)
     return solve_fixed_point(backup, start, gamma, tolerance, model.terminating)
 
 
@@ -75,7 +78,7 @@ def truths(env: Any, states: Floats, cache: ArrayCache) -> Iterator[Truth]:
         yield Truth(partial(_stated_q, env), 0.0, "exact")
     elif isinstance(env, FiniteEnv):
         q, bound = _solved(env, env.gamma, cache, "finite")
-        yield Truth(q, bound, "value iteration on the transition table; its error is a bound")
+        yield Truth(q, bound, "the transition table, solved; its error is a bound")
     else:
         yield from grid_truths(env, states, cache)
 
@@ -83,26 +86,32 @@ def truths(env: Any, states: Floats, cache: ArrayCache) -> Iterator[Truth]:
 def grid_truths(env: AdditiveNoiseEnv, states: Floats, cache: ArrayCache) -> Iterator[Truth]:
     """Each grid has twice the cells of the last, and Richardson's extrapolation from the two
     removes the error of second order. What is left is estimated by the change from the previous
-    extrapolation; the change before that guards against a lucky agreement."""
+    extrapolation; the change before that guards against a lucky agreement, and counts in full
+    while cells are wider than the noise, since errors then fall erratically."""
     cells, answers = FEWEST_CELLS, []
     coarse, _ = _solved(Grid(env, cells), env.gamma, cache, f"grid/{cells}")
     while cells < MOST_CELLS[env.dim]:
         cells *= 2
         if len(answers) > 2 and (cells + 1) ** env.dim * env.n_actions > MOST_PAIRS:
             return
-        fine, bound = _solved(Grid(env, cells), env.gamma, cache, f"grid/{cells}")
+        grid = Grid(env, cells)
+        fine, bound = _solved(grid, env.gamma, cache, f"grid/{cells}")
         q, coarse = partial(_extrapolated, coarse, fine), fine
         answers.append(q(states))
         if len(answers) > 2:
-            before, change = np.abs(np.diff(answers[-3:], axis=0)).max(axis=(1, 2))
+            before, change = np.abs(np.diff(answers[-3:], axis=0)).max(axis=(1, 2), initial=0)
             shape = " × ".join([str(cells)] * env.dim)
             description = f"a grid of {shape} cells; its error is an estimate, from coarser grids"
-            yield Truth(q, float(max(change, before / 8)) + 2 * bound, description)
+            fall = 8 if all(axis.resolves_noise() for axis in grid.axes) else 1
+            yield Truth(q, float(max(change, before / fall)) + 2 * bound, description)
 
 
 def ground_truth(env: Any, states: Any, tolerance: float = 1e-4) -> tuple[Floats, float]:
     """Q* at these states, and its error: within `tolerance`, unless no grid is fine enough."""
-    states = checks.points("states", states, env.dim)
+    states, tolerance = (
+        checks.points("states", states, env.dim),
+        checks.positive("tolerance", tolerance),
+    )
     for truth in truths(env, states, ArrayCache()):
         if truth.error <= tolerance:
             break
