@@ -5,13 +5,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from rlfa_bench.algorithms.knn_auto import choose_k
 from rlfa_bench.algorithms.knn_progress import Progress
 from rlfa_bench.algorithms.neighbour_count import NeighbourCount
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.fixed_point import solve_fixed_point
 from rlfa_bench.core.transitions import Transitions
-from rlfa_bench.neighbours.index import Neighbours, index_samples, norm_code
+from rlfa_bench.neighbours.index import Neighbours, index_samples, norm_code, search_bytes
+
+_ROW_BYTES = 100  # the vectors of a sweep
+# k="auto" keeps the search within the larger of: this many bytes, this factor over the paper's k.
+_AUTO_BYTES, _AUTO_GROWTH = 1e9, 2
 
 
 class OfflineKNN:
@@ -21,8 +26,8 @@ class OfflineKNN:
 
     where N(s, a) is the k samples with action a that are nearest to s. Without `k`, it is
     ⌈k_scale·T^k_exponent⌉, with the paper's exponent 2/(d+2) by default; `k="auto"` chooses it
-    from the data. An action that the data never takes has no estimate: it is left out of the
-    maximum, and its q is −∞.
+    from the data, at the cost of a second fit. An action that the data never takes has no estimate:
+    it is left out of the maximum, and its q is −∞.
 
     After `fit`, `k` is the number used and `targets` holds Q(t), in the data's order.
     """
@@ -66,10 +71,16 @@ class OfflineKNN:
 
     def fit(self, data: Transitions, progress: Callable[[float], None] | None = None) -> Self:
         """`progress` is given the fraction done, which rises to 1; one call at a time."""
-        neighbours, k = self._index(data), self._count(len(data), data.dim)
-        tracker = Progress(progress, rows=len(data), solves=1)
+        shape = len(data), data.dim, np.count_nonzero(np.bincount(data.actions))
+        k, budget = self._count(len(data), data.dim), self._budget(*shape)
+        neighbours = self._index(data)
+        tracker = Progress(progress, rows=len(data), solves=1 + self._count.from_data)
         targets = self._solve(data, neighbours, k, tracker)
         tracker.finish()
+        if self._count.from_data:
+            k = choose_k(data, targets, k, self.norm, lambda k: search_bytes(*shape, k) <= budget)
+            targets = self._solve(data, neighbours, k, tracker)
+            tracker.finish()
         return self._keep(neighbours, data.dim, k, targets)
 
     def q(self, points: Any) -> Floats:
@@ -81,6 +92,19 @@ class OfflineKNN:
         if self._neighbours is None:
             raise checks.InputError("call fit before q")
         return self._neighbours.means_and_radii(checks.points("points", points, self.dim), self.k)
+
+    def memory(self, env: Any, size: int) -> float:
+        return self._budget(size, env.dim, env.n_actions) + _ROW_BYTES * size
+
+    def _budget(self, size: int, dim: int, n_actions: int) -> float:
+        """The bytes that the search may take. Refuses a fit that the machine cannot hold."""
+        needed = search_bytes(size, dim, n_actions, self._count(size, dim))
+        if self._count.from_data and dim > 1:
+            ceiling = search_bytes(size, dim, n_actions, size)
+            needed = min(ceiling, max(_AUTO_GROWTH * needed, _AUTO_BYTES))
+        what, way_out = f"fitting {size:,} steps", "use fewer steps or a smaller k"
+        checks.fits_in_memory(what, needed + _ROW_BYTES * size, way_out)
+        return needed
 
     def _solve(
         self, data: Transitions, neighbours: Neighbours, k: int, tracker: Progress

@@ -45,5 +45,15 @@ def index_samples(states: Floats, actions: Ints, n_actions: int, norm: Any) -> N
     return SpatialNeighbours(states, actions, n_actions, norm_code(norm))
 
 
+def search_bytes(size: int, dim: int, n_actions: int, k: int) -> float:
+    """About what an index of `size` samples takes, with `best_mean_at` as many points."""
+    if dim == 1:
+        return size * (24.0 + 12 * n_actions)
+    # The samples that enter or leave between points; measured on uniform states.
+    k = min(k, size // n_actions + 1)
+    entries = min(k, 2.4 * k ** (1 - 1 / dim) / n_actions ** (1 / dim))
+    return size * (24.0 * dim + 48 + n_actions * (4 * entries + 17))
+
+
 def norm_code(norm: Any) -> int:
     return _NORM_CODES[checks.one_of("norm", norm, [1, 2, "inf"]) if norm != math.inf else norm]
