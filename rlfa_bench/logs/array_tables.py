@@ -40,7 +40,7 @@ def read_parquet(path: Path, expected: Collection[str]) -> Table:
         check_size(str(path), rows, width)
         checks.fits_in_memory(f"Reading {path}", 16 * rows * width, "use part of it")
         data = file.read()
-    columns = []
+    columns: list[Column] = []
     for name, cells in zip(data.column_names, data.columns, strict=True):
         needed = _is_needed(name, data.column_names, expected)
         columns += _split_lists(str(path), name, cells) if needed else [(name, cells)]

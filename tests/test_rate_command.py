@@ -1,0 +1,161 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from project import UNTRACKED
+from scipy import stats
+from user_files import MARKUP, MESSY, assert_labels_are_text, command, error_frame, saved
+
+from rlfa_bench.analysis.analyse import analyse
+from rlfa_bench.logs.error_claims import study_of
+from rlfa_bench.logs.errors import read_errors
+from rlfa_bench.report import rate_report
+from rlfa_bench.report.index import write_index
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_ones_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    monkeypatch.setattr(rate_report, "pictures_of", lambda *arguments: [])
+
+
+def rate(content, *options, name="errors.csv"):
+    assert command("rate", saved(Path(name), content), "--out", "out", "--overwrite", *options) == 0
+    return json.loads(Path("out/rates.json").read_text())
+
+
+def test_the_numbers_of_a_sweep_give_its_rates_json_and_report(project):
+    project.run(*UNTRACKED, "n_jobs=1")
+    results = project.latest("results.csv")
+    table = pd.DataFrame(project.results())[["algo", "seed", "size", "value"]]
+    ours = rate(table.rename(columns={"value": "error"}), "--expect", "-1/2", name="nowhere.csv")
+    assert ours == project.rates()
+    assert ours[0]["verdict"] == "matches"
+    assert pd.read_csv("out/results.csv").equals(pd.read_csv(results).query("metric == 'error'"))
+    for name in ("report.html", "report.md", "figures/01_error.png", "figures/01_error.pdf"):
+        assert Path("out", name).exists() and (results.parent / name).exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (["--expect", "-1/2"], [("claim", "matches"), ("claim", "slower")]),
+        (
+            ["--expect=-1/3", "--control", "POOR"],
+            [("claim", "within_bound"), ("control", "slower")],
+        ),
+        (["--expect", "−0.1", "--bound", "tight"], [("claim", "faster"), ("claim", "matches")]),
+        (["--expect", "-0.6"], [("claim", "slower")] * 2),
+        (["--expect", "-0.6", "--log-power", "1"], [("claim", "matches"), ("claim", "slower")]),
+        ([], [("observation", "observed")] * 2),
+    ],
+)
+def test_verdicts(no_figures, options, expected):
+    rates = rate(error_frame(), *options)
+    assert [(found["role"], found["verdict"]) for found in rates] == expected
+    assert [found["slope"] for found in rates] == pytest.approx([-0.5, -0.1], abs=0.01)
+
+
+def test_mess_row_order_and_other_names_change_nothing(no_figures):
+    frame, claim = error_frame(), ("--expect", "-1/2")
+    clean = rate(frame, *claim)
+    assert rate(MESSY["all at once"](frame.sample(frac=1, random_state=0)), *claim) == clean
+    renamed = frame.set_axis(["method", "run", "steps", "mean gap"], axis=1)
+    names = "--algo", "method", "--seed", "run", "--size", "steps", "--error", "mean gap"
+    assert rate(renamed, *claim, *names) == [found | {"metric": "mean_gap"} for found in clean]
+
+
+def test_one_seed_is_least_squares_and_says_what_it_assumes(no_figures, capsys):
+    frame = error_frame([("good", -0.5)], seeds=1)[["size", "error"]]
+    (found,) = rate(frame, "--expect", "-1/2")
+    line = stats.linregress(np.log(frame["size"]), np.log(frame.error))
+    interval = stats.t.interval(0.95, len(frame) - 2, line.slope, line.stderr)
+    assert [found["slope"], found["ci_low"], found["ci_high"]] == pytest.approx(
+        [line.slope, *interval]
+    )
+    assert found["verdict"] == "matches"
+    for text in (capsys.readouterr().out, Path("out/report.html").read_text()):
+        assert "assumes that the errors at different sizes are independent" in text
+
+
+def test_a_missing_measurement_withholds_the_verdict(no_figures):
+    good, poor = rate(error_frame().drop(index=7), "--expect", "-1/2")
+    assert (good["verdict"], poor["verdict"]) == ("inconclusive", "slower")
+    assert good["flags"]["nan"].startswith("1 of 5 seeds")
+
+
+def test_runs_with_a_seed_of_their_own_at_each_size(no_figures):
+    frame = error_frame()
+    assert rate(frame.assign(seed=frame.index), "--expect", "-1/2") == rate(
+        frame, "--expect", "-1/2"
+    )
+
+
+def test_zeros_need_the_arithmetic_average(no_figures):
+    frame = error_frame([("good", -0.5)])
+    frame.loc[4, "error"] = 0
+    means = frame.groupby("size").error.mean()
+    (found,) = rate(frame, "--average", "arithmetic")
+    assert found["slope"] == pytest.approx(np.polyfit(np.log(means.index), np.log(means), 1)[0])
+
+
+def spoilt(column, value):
+    frame = error_frame().astype(str)
+    frame.loc[3, column] = value
+    return frame
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "message"),
+    [
+        (spoilt("error", ""), [], "errors.csv, row 5, column 'error': the cell is empty"),
+        (spoilt("error", "nan"), [], "errors.csv, row 5, column 'error': 'nan' is not a finite"),
+        (spoilt("error", "0"), [], "row 5, column 'error': '0.0' has no logarithm"),
+        (spoilt("error", "-0.1"), [], "row 5, column 'error': '-0.1' is negative"),
+        (spoilt("size", "6k"), [], "row 5, column 'size': '6k' is not a finite number"),
+        (spoilt("size", "0"), [], "row 5, column 'size': '0' has no logarithm"),
+        (spoilt("size", "100"), [], "row 5, column 'size': '100' is also in row 2"),
+        (spoilt("size", "6401"), [], "no seed of good has all of its sizes"),
+        (spoilt("seed", ""), [], "row 5, column 'seed': the cell is empty"),
+        (spoilt("algo", "god"), [], "row 5, column 'size': '6400' is the only size of god"),
+        (error_frame().drop(columns="size"), [], "errors.csv has no column 'size'"),
+        (error_frame(), ["--seed", "run"], "errors.csv has no column 'run'"),
+        (error_frame(), ["--expect", "-1/d"], "--expect must be a number"),
+        (error_frame(), ["--expect", "-1/0"], "--expect must be a number"),
+        (error_frame(), ["--expect", "-1", "--control", "bad"], "not one of: good, poor"),
+        (error_frame([(n, -1) for n in range(101)], 1), [], "101 algorithms; the limit is 100"),
+        (pd.DataFrame({"size": range(1, 10_002), "error": 1}), [], "the limit is 10,000"),
+    ],
+)
+def test_a_table_that_cannot_be_judged_says_why(capsys, frame, options, message):
+    assert command("rate", saved(Path("errors.csv"), frame), "--out", "out", *options) == 2
+    assert message in capsys.readouterr().err
+    assert not Path("out").exists()
+
+
+def test_labels_stay_text():
+    rates = rate(error_frame([(label, -0.5) for label in MARKUP]), "--expect", "-1/2")
+    assert {found["algo"] for found in rates} == set(MARKUP)
+    assert_labels_are_text(Path("out"), "results.csv")
+
+    cells, _ = read_errors(Path("errors.csv"))
+    study = study_of(cells, [], "-1/2", "0", "upper", "geometric", [])
+    write_index(Path(), {Path("out"): analyse(study, cells)}, "", "")
+    assert r"\$\textbackslash{}bad\{\$ 50\% a\_b" in Path("claims.tex").read_text()
+
+
+def test_a_result_or_an_input_is_never_overwritten_unasked(no_figures, capsys):
+    first = rate(error_frame(), "--expect", "-1/2")
+    assert command("rate", "errors.csv", "--out", "out") == 2
+    assert "add --overwrite" in capsys.readouterr().err
+    assert (
+        command("rate", "out/results.csv", "--error", "value", "--out", "out", "--overwrite") == 2
+    )
+    assert "is an input" in capsys.readouterr().err
+    assert json.loads(Path("out/rates.json").read_text()) == first
