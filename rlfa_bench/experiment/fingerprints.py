@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -32,7 +33,8 @@ def modules_of(config: dict[str, Any]) -> frozenset[str]:
     """The modules of each `_target_`, and of any other dotted name of local code."""
     modules = {RUNNER}
     for key, value in leaves(config):
-        steps = value.replace(":", ".").split(".") if isinstance(value, str) else []
+        # In module:name, as in Gymnasium's ids, the name can be any text.
+        steps = re.sub(":.*", ".name", value).split(".") if isinstance(value, str) else []
         if len(steps) < 2 or not all(step.isidentifier() for step in steps):
             continue
         if key.endswith("_target_") or steps[0] == PACKAGE or is_local(steps[0]):
