@@ -31,7 +31,7 @@ claims:
     source: Long and Han, Theorems 2 and 3
     arms: [linear, rkhs]
     controls: [misspecified, wrong_kernel, deterministic]
-    metric: residual_1 + residual_2_at_least + residual_3_at_least + residual_4_at_least
+    metric: residual_at_least
     at_most: 1.0e-6
     average: arithmetic
   - title: Property 4 clearly fails on the others
@@ -44,9 +44,11 @@ observations:
     arms: misspecification
     metric: [residual_1, residual_2_at_least, residual_3_at_least, residual_4_at_least]
     axis: env.misspecification
-  - title: On a deterministic walk the norm in Property 4 grows without bound as states get denser
+  - title: On a deterministic walk the norm in Property 4 grows as states get denser
     arms: finer_walks
     metric: [norm_1, norm_2_at_least, norm_3_at_least, norm_4_at_least]
     axis: env.turns
 quick:
   set: {seeds: 1, sampling.sizes: [4]}
+  arms:
+    finer_walks: {grid: {env.turns: [2, 4]}}

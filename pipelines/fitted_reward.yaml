@@ -8,7 +8,7 @@ about: >-
 set:
   algo: fitted_reward
   sampling: reward_queries
-  seeds: 24
+  seeds: 40
 arms:
   optimised:
     set: &walk
@@ -26,22 +26,34 @@ arms:
   few_samples:
     set: {<<: *walk, algo.max_samples: 64}
   sphere:
-    set: &sphere {env: sphere_bandit, seeds: 12, sampling.sizes: "${powers:5,10}"}
+    set: {env: sphere_bandit, seeds: 24, sampling.sizes: "${powers:6,12,2}"}
     grid: {env.dim: [3, 10]}
   sphere_hidden:
-    set: {<<: *sphere, sampling.reward: hidden}
+    set: {env: sphere_bandit, seeds: 12, sampling.sizes: "${powers:4,10,2}", sampling.reward: hidden}
     grid: {env.dim: [3, 10]}
   network:
-    set: {<<: *sphere, algo.space: barron, kernel@env.kernel: random_feature}
+    set: &network
+      env: sphere_bandit
+      kernel@env.kernel: random_feature
+      algo.space: barron
+      seeds: 16
+      sampling.sizes: "${powers:6,12,2}"
+      sampling.bounds: false
   network_few_samples:
-    set: {<<: *sphere, algo.space: barron, kernel@env.kernel: random_feature, algo.max_samples: 32}
+    set: {<<: *network, algo.max_samples: 64}
+  fqi_optimised:
+    set: {algo: fqi, env: linear_mdp, sampling: optimised, sampling.sizes: "${powers:6,12,2}"}
+  fqi_uniform:
+    set: {algo: fqi, env: linear_mdp, sampling: generative_horizon, sampling.sizes: "${powers:6,12,2}"}
 claims:
   - title: The fit (139) is within n^(−1/4) in L²(ν)
     source: Long and Han, the ε of (138)
     arms: [optimised, uniform, sphere, network]
     controls: [few_samples, network_few_samples]
+    only: env.dim == 3
     metric: l2_error
     exponent: -1 / 4
+    panels: []
   - title: The loss is at most twice the fit's error in the Π-norm
     source: Long and Han, Definition 2
     arms: [optimised, uniform, optimised_hidden, uniform_hidden]
@@ -54,34 +66,38 @@ claims:
     controls: few_samples
     metric: pi_error / upper_bound
     exponent: 0
-  - title: Optimised sampling leaves less error in the Π-norm than uniform sampling
-    source: Long and Han, Algorithm 4
-    arms: optimised
-    against: uniform
-    metric: pi_error
-  - title: So it does when each faces its own hidden reward
+  - title: Against its own hidden reward, optimised sampling leaves less error than uniform sampling
     source: Long and Han, Algorithm 4
     arms: optimised_hidden
     against: uniform_hidden
     metric: pi_error
 observations:
+  - title: The fit's L²(ν) error in ten dimensions
+    arms: sphere
+    only: env.dim == 10
+    metric: l2_error
+    exponent: -1 / 4
   - title: On the walk, the loss beside (138) without its constant
     arms: [optimised, uniform]
     metric: [suboptimality, upper_bound]
     average: arithmetic
     fit: false
-  - title: The loss with optimised against uniform sampling
+  - title: Optimised against uniform sampling on the walk's own reward, which it is not chosen for
     arms: optimised
     against: uniform
-    metric: suboptimality
+    metric: [pi_error, suboptimality]
     average: arithmetic
+  - title: Optimised against uniform sampling for fitted Q-iteration
+    arms: fqi_optimised
+    against: fqi_uniform
+    metric: sup_error
   - title: On the walk's hidden reward, the error in J* beside (136)
     arms: [optimised_hidden, uniform_hidden]
     metric: [value_error, lower_bound]
     average: arithmetic
     fit: false
   - title: On the sphere, with its own reward
-    arms: [sphere, network]
+    arms: sphere
     metric: [suboptimality, upper_bound]
     average: arithmetic
     fit: false

@@ -58,22 +58,21 @@ claims:
     at_most: tail / 100
     slack: 0
 observations:
-  - title: Laplacian and NTK exponents up to d = 20
-    arms: [laplacian, ntk]
+  - &trend
+    title: The Laplacian exponent up to d = 20
+    arms: laplacian
     metric: tail
     exponent: -1 / (env.dim - 1)
     bound: tight
+    tolerance: 0.02
     one_seed: true
     panels: []
     slopes_against: env.dim
-  - title: The exponent of k_π up to d = 20
+  - {<<: *trend, title: The NTK exponent up to d = 20, arms: ntk}
+  - <<: *trend
+    title: The exponent of k_π up to d = 20
     arms: random_feature
-    metric: tail
     exponent: -3 / (env.dim - 1)
-    bound: tight
-    one_seed: true
-    panels: []
-    slopes_against: env.dim
   - title: The Gaussian tail falls faster than any power, until rounding hides it
     arms: gaussian
     metric: max(tail, tail_error)

@@ -50,9 +50,17 @@ claims:
     exponent: -1 / (2 * (env.dim - 1))
     bound: lower
 observations:
-  - title: The two exponents against the dimension
+  - title: The sup error's exponent fades with the dimension
     arms: greedy
-    metric: [sup_error, l2_error]
+    metric: sup_error
+    exponent: -1 / (2 * (env.dim - 1))
+    bound: lower
+    panels: []
+    slopes_against: env.dim
+  - title: The L² error's exponent stays at −1/2 or below
+    arms: greedy
+    metric: l2_error
+    exponent: -1 / 2
     panels: []
     slopes_against: env.dim
 quick:

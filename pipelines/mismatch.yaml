@@ -91,6 +91,7 @@ observations:
   - title: Δ against n on the walk, with H = 3(d − 1)
     arms: walk
     metric: [complexity_low, complexity_high]
+    panels: []
     fit: false
   - title: Δ against the dimension at n = 4,096
     arms: [sphere, walk, linear]
@@ -106,4 +107,8 @@ observations:
 quick:
   set: {seeds: 1, sampling.sizes: [64, 1024, 4096]}
   arms:
-    sphere: {grid: {env.dim: [3]}}
+    sphere: &one {grid: {env.dim: [3]}}
+    rougher_sphere: *one
+    linear: *one
+    walk: {grid: {env.dim: [2]}}
+    longer_walks: {set: {env.turns: 2, sampling.sizes: [1024]}}

@@ -15,7 +15,10 @@ NAMES = ("{}_1", "{}_2_at_least", "{}_3_at_least", "{}_4_at_least")
 class BellmanClosure:
     access = "model"
     size_label = "test functions at each step"
-    metrics = tuple(name.format(what) for what in ("residual", "norm") for name in NAMES)
+    metrics = (
+        *(name.format(what) for what in ("residual", "norm") for name in NAMES),
+        "residual_at_least",
+    )
 
     def __init__(self, kernel: Kernel | None = None, constant: float | None = None) -> None:
         self.kernel = None if kernel is None else checked_kernel(kernel)
@@ -28,5 +31,5 @@ class BellmanClosure:
         rng = streams.rng("test functions", size)
         found = bellman_closure(env, kernel_of(env, self.kernel), self.constant, size, seed=rng)
         properties = (found.optimal, found.policies, found.optimality_images, found.images)
-        values = [each.residual for each in properties] + [each.norm for each in properties]
-        return dict(zip(self.metrics, values, strict=True))
+        residuals, norms = [p.residual for p in properties], [p.norm for p in properties]
+        return dict(zip(self.metrics, [*residuals, *norms, max(residuals)], strict=True))
