@@ -60,7 +60,7 @@ def test_a_signal_midway_keeps_finished_tasks_and_leaves_no_worker(project, name
 
 
 def test_kills_while_mlflow_is_created_and_filled_leave_a_whole_store(project):
-    command = (*TOY, "seeds=60")
+    command = (*TOY, "env.dim=range(1,13)")
     unfinished, database = project.outputs / "store/new-mlflow.db", project.outputs / "mlflow.db"
     for moment in (
         lambda: unfinished.exists() and unfinished.stat().st_size,
@@ -70,10 +70,10 @@ def test_kills_while_mlflow_is_created_and_filled_leave_a_whole_store(project):
         wait_until(moment)
         process.kill()
         finish(process, -signal.SIGKILL)
-    assert project.run_statuses().total() < 61
-    assert "60 reused" in project.run(*command)
-    assert project.run_statuses() == {"FINISHED": 61}
-    assert project.query("SELECT COUNT(*) FROM metrics WHERE key = 'error'") == [(60 * 4,)]
+    assert project.run_statuses().total() < 60
+    assert "48 reused" in project.run(*command)
+    assert project.run_statuses() == {"FINISHED": 60}
+    assert project.query("SELECT COUNT(*) FROM metrics WHERE key = 'error'") == [(48 * 4,)]
 
 
 def test_a_disk_that_takes_no_more_loses_nothing(project):

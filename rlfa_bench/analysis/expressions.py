@@ -10,14 +10,14 @@ import simpleeval
 
 from rlfa_bench.core.checks import InputError
 
-FUNCTIONS = {
+FUNCTIONS: dict[str, Any] = {
     **{f.__name__: f for f in (np.sqrt, np.log, np.log2, np.exp, np.ceil, np.floor)},
     "abs": np.abs,
     "min": np.minimum,
     "max": np.maximum,
 }
 # NumPy's, since metrics are arrays; they also overflow to inf where Python's would run on.
-OPERATORS = simpleeval.DEFAULT_OPERATORS | {
+OPERATORS: dict[Any, Any] = simpleeval.DEFAULT_OPERATORS | {
     ast.Add: np.add,
     ast.Mult: np.multiply,
     ast.Pow: np.float_power,

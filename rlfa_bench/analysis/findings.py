@@ -39,7 +39,7 @@ class Finding:
 
     def flag_missing_values(self, curve: Curve, points: Bools | None = None) -> bool:
         """Name the seeds that failed or gave NaN, and say whether there are any."""
-        missing = np.isnan(curve.y if points is None else curve.y[:, points]).any(axis=1)
+        missing: Any = np.isnan(curve.y if points is None else curve.y[:, points]).any(axis=1)
         failed = {seed for cell, _ in curve.points for seed in cell.failures}
         seeds = [seed for seed, gap in zip(curve.cell.seeds, missing, strict=True) if gap]
         for flag, verb, named in [

@@ -50,7 +50,7 @@ def main(arguments: list[str]) -> int:
     try:
         for line in server.stdout:
             print(redacted(line), end="")
-        return int(server.wait())
+        return server.wait() or 0
     finally:
         with contextlib.suppress(psutil.NoSuchProcess):
             for process in [*server.children(recursive=True), server]:

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-from mlflow.entities import Metric, Param, RunTag
+from mlflow.entities import Metric, Param
 
 from rlfa_bench.analysis.findings import Finding
 from rlfa_bench.analysis.results import describe
@@ -20,8 +21,49 @@ from rlfa_bench.experiment.task import Outcome
 CELL, SEED, RESULT, STORE, REPORT = (
     f"rlfa.{tag}" for tag in ("cell", "seed", "result", "store", "report")
 )
+PARENT, FAILURE = "mlflow.parentRunId", "failure"
 MOST_POINTS = 64
 VERSION = version("rlfa-bench")
+
+
+@dataclass(frozen=True)
+class SeedRun:
+    name: str
+    status: str
+    start: int
+    end: int
+    tags: dict[str, str]
+    params: list[Param]
+    metrics: list[Metric]
+
+    def is_logged_as(self, run: Any) -> bool:
+        return run.info.status == self.status and all(
+            run.data.tags.get(key) == self.tags.get(key) for key in (PARENT, RESULT, FAILURE)
+        )
+
+
+def seed_runs(
+    cell: Cell, outcomes: Sequence[Outcome | None], inherited: dict[str, str]
+) -> Iterator[SeedRun]:
+    name, shared = run_name(cell), params(cell)
+    for number, outcome in enumerate(outcomes):
+        if not outcome:
+            continue
+        tags = inherited | {SEED: str(number)}
+        if problem := outcome.problem:
+            tags[FAILURE] = problem.partition("\n")[0][:500]
+        if outcome.values:
+            tags[RESULT] = result_digest(outcome)
+        end = int((outcome.started + outcome.seconds) * 1000)
+        yield SeedRun(
+            name=f"{name}, seed {number}",
+            status="FAILED" if problem else "FINISHED",
+            start=int(outcome.started * 1000),
+            end=end,
+            tags=tags,
+            params=[*shared, Param("seed", str(number))],
+            metrics=curves(cell, outcome.values, end),
+        )
 
 
 def run_name(cell: Cell) -> str:
@@ -33,9 +75,9 @@ def identity(cell: Cell) -> dict[str, str]:
     return {CELL: cell.key, "code": cell.code, "version": VERSION}
 
 
-def params(cell: Cell, **more: Any) -> list[Param]:
+def params(cell: Cell) -> list[Param]:
     """`seeds` is left out: a parameter cannot change, and seeds can be added."""
-    settings = {"env": cell.env, "algo": cell.algo, "base_seed": cell.config["seed"], **more}
+    settings = {"env": cell.env, "algo": cell.algo, "base_seed": cell.config["seed"]}
     settings |= dict(leaves(cell.parts))
     return [Param(_key(key), redacted(str(value))[:500]) for key, value in settings.items()]
 
@@ -63,14 +105,14 @@ def mean_curves(cell: Cell, outcomes: Sequence[Outcome], time: int) -> list[Metr
     return curves(cell, means, time)
 
 
-def verdicts(findings: Sequence[Finding], time: int) -> tuple[list[Metric], list[RunTag]]:
+def verdicts(findings: Sequence[Finding], time: int) -> tuple[list[Metric], dict[str, str]]:
     """Each metric's under its own name, and the first claim's under plain names."""
     ordered = sorted(findings, key=lambda finding: finding.role == "observation")
     named = {f"{finding.curve.metric}.": finding for finding in reversed(ordered)}
-    metrics, tags = [], []
+    metrics, tags = [], {}
     for prefix, finding in (named | {"": ordered[0]} if ordered else {}).items():
         record = finding.record()
-        tags.append(RunTag(_key(f"{prefix}verdict"), finding.verdict))
+        tags[_key(f"{prefix}verdict")] = finding.verdict
         names = ["slope", "ci_low", "ci_high", *(["expected"] * (finding.expected is not None))]
         if finding.rate or finding.expected is not None:
             metrics += [_metric(prefix + name, record[name], time, 0) for name in names]

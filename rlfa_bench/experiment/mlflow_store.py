@@ -3,7 +3,8 @@
 import logging
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -56,10 +57,16 @@ def open_client(output_dir: Path) -> Any:
     return MlflowClient(database_address(database))
 
 
+@contextmanager
+def transaction(database: Path) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(database, timeout=120)) as connection, connection:
+        yield connection
+
+
 def follow_move(output_dir: Path) -> None:
     """MLflow keeps absolute artifact paths, which go stale when the folder is moved."""
     marker, root = f"/{ARTIFACTS}", artifact_root(output_dir)
-    with closing(sqlite3.connect(output_dir / DATABASE, timeout=120)) as database, database:
+    with transaction(output_dir / DATABASE) as database:
         places = database.execute("SELECT experiment_id, artifact_location FROM experiments")
         for experiment, old in places.fetchall():
             if old != root and old.startswith("file:") and old.endswith(marker):

@@ -55,7 +55,8 @@ def parse_overrides(arguments: Sequence[str], configs: Configs) -> Arm:
 def _swept(override: Override, parser: OverridesParser, configs: Configs) -> list[Any]:
     if override.is_interval_sweep():
         raise InputError(f"{override.input_line} needs a sweeper that samples: list the values")
-    if hasattr(glob := override.value(), "filter"):
+    glob: Any = override.value()
+    if hasattr(glob, "filter"):
         values = glob.filter(configs.options(override.key_or_group))
     else:
         texts = list(islice(override.sweep_string_iterator(), MOST_CELLS + 1))

@@ -11,6 +11,7 @@ from typing import Any
 
 from rlfa_bench.analysis.analyse import analyse
 from rlfa_bench.analysis.findings import Finding
+from rlfa_bench.experiment import mlflow_store
 from rlfa_bench.experiment.cells import Cell
 from rlfa_bench.experiment.collect import cell_results
 from rlfa_bench.experiment.credentials import redacted
@@ -18,7 +19,6 @@ from rlfa_bench.experiment.plan import Plan
 from rlfa_bench.experiment.pool import Pool
 from rlfa_bench.experiment.runner import distinct
 from rlfa_bench.experiment.store import Store
-from rlfa_bench.experiment.tracking import tracker
 
 TRACKING_PAUSE = 60
 # While tasks run, tracking takes at most about this share of a core.
@@ -49,7 +49,7 @@ def publish(
         failure = None
         try:
             if experiment:
-                with tracker(store, experiment) as mlflow:
+                with _tracker(store, experiment) as mlflow:
                     mlflow.log_cells(distinct([c for plan in plans.values() for c in plan.cells]))
                     for folder, report in reports.items():
                         report.result()
@@ -72,7 +72,7 @@ def tracking_meanwhile(
         pause: float = TRACKING_PAUSE
         while not finished.wait(pause):
             start = time.monotonic()
-            with suppress(Exception), tracker(store, experiment) as mlflow:
+            with suppress(Exception), _tracker(store, experiment) as mlflow:
                 mlflow.log_cells(cells)
             pause = max(TRACKING_PAUSE, (time.monotonic() - start) / TRACKING_SHARE)
 
@@ -82,6 +82,16 @@ def tracking_meanwhile(
         yield
     finally:
         finished.set()
+
+
+@contextmanager
+def _tracker(store: Store, experiment: str) -> Iterator[Any]:
+    with mlflow_store.writing_lock(store.output_dir):
+        client = mlflow_store.open_client(store.output_dir)
+        # Only once the client is open: MLflow reads its settings when it is imported.
+        from rlfa_bench.experiment.tracking import Tracker
+
+        yield Tracker(client, store, experiment)
 
 
 def _write_report(*arguments: Any) -> None:

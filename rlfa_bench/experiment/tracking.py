@@ -6,15 +6,18 @@ import time
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from mlflow.entities import RunTag
+
 from rlfa_bench.analysis.findings import Finding
 from rlfa_bench.core.files import write_atomically
+from rlfa_bench.experiment import mlflow_runs as runs
 from rlfa_bench.experiment import mlflow_store
 from rlfa_bench.experiment.cells import Cell
 from rlfa_bench.experiment.fingerprints import digest
+from rlfa_bench.experiment.mlflow_insert import insert_runs
 from rlfa_bench.experiment.store import Store
 from rlfa_bench.experiment.task import Outcome
 
@@ -24,18 +27,9 @@ FEW_CELLS = 20
 MOST_REPORT_COPIES = 50
 
 
-@contextmanager
-def tracker(store: Store, experiment: str) -> Iterator["Tracker"]:
-    with mlflow_store.writing_lock(store.output_dir):
-        yield Tracker(mlflow_store.open_client(store.output_dir), store, experiment)
-
-
 class Tracker:
     def __init__(self, client: Any, store: Store, experiment: str) -> None:
-        # Only once the client is open: MLflow reads its settings when it is imported.
-        from rlfa_bench.experiment import mlflow_runs
-
-        self._runs, self._client, self._store = mlflow_runs, client, store
+        self._client, self._store = client, store
         self._experiment = self._open_experiment(experiment)
         self._parents: dict[str, Any] = {}
         identity = store.folder / "id"
@@ -43,17 +37,17 @@ class Tracker:
             write_atomically(identity, uuid.uuid4().hex)
         self._store_id = digest(identity.read_text())
         # Nobody else holds this folder's lock, so these were cut short.
-        mine = f"tags.`{mlflow_runs.STORE}` = '{self._store_id}'"
+        mine = f"tags.`{runs.STORE}` = '{self._store_id}'"
         for run in self._search(f"attributes.status = 'RUNNING' and {mine}"):
             client.set_terminated(run.info.run_id, "KILLED")
 
     def log_cells(self, cells: Sequence[Cell]) -> None:
-        tag = self._runs.CELL
+        tag = runs.CELL
         filters = [f"tags.`{tag}` = '{cell.key}'" for cell in cells]
         known: dict[str, dict[str, Any]] = defaultdict(dict)
         for condition in filters if len(cells) <= FEW_CELLS else [""]:
             for run in self._search(condition):
-                known[run.data.tags.get(tag)][run.data.tags.get(self._runs.SEED, "")] = run
+                known[run.data.tags.get(tag)][run.data.tags.get(runs.SEED, "")] = run
         for cell in cells:
             outcomes = self._store.outcomes(cell)
             if any(outcomes):
@@ -66,7 +60,7 @@ class Tracker:
             for key in dict.fromkeys(cell.key for cell, _ in finding.curve.points):
                 by_cell[key].append(finding)
         stamp = digest(folder.name, json.loads((folder / "rates.json").read_bytes()))
-        tag, holder = f"{self._runs.REPORT}.{folder.name}", None
+        tag, holder = f"{runs.REPORT}.{folder.name}", None
         for position, key in enumerate(filter(self._parents.get, by_cell)):
             parent = self._parents[key]
             if position < MOST_REPORT_COPIES:
@@ -75,13 +69,13 @@ class Tracker:
                 continue
             if holder == parent.info.run_id:
                 self._client.log_artifact(holder, str(folder / "report.html"), folder.name)
-            metrics, tags = self._runs.verdicts(by_cell[key], _now())
+            metrics, tags = runs.verdicts(by_cell[key], _now())
             where = f"runs:/{holder}/{folder.name}/report.html"
-            tags += [self._runs.RunTag("report", where), self._runs.RunTag(tag, stamp)]
-            self._client.log_batch(parent.info.run_id, metrics=metrics, tags=tags)
+            pairs = [RunTag(*pair) for pair in (tags | {"report": where, tag: stamp}).items()]
+            self._client.log_batch(parent.info.run_id, metrics=metrics, tags=pairs)
 
     def _log_cell(self, cell: Cell, outcomes: list[Outcome | None], known: dict[str, Any]) -> None:
-        runs, client = self._runs, self._client
+        client = self._client
         digests = {str(n): runs.result_digest(o) for n, o in enumerate(outcomes) if o and o.values}
         logged = {seed: run.data.tags.get(runs.RESULT) for seed, run in known.items()}
         if any(logged.get(seed) not in (None, result) for seed, result in digests.items()):
@@ -89,43 +83,34 @@ class Tracker:
             for run in known.values():
                 client.delete_run(run.info.run_id)
             known = {}
-        parent = self._parents[cell.key] = known.get("") or self._create(cell, runs.run_name(cell))
+        tags = runs.identity(cell) | {runs.STORE: self._store_id}
+        parent = self._parents[cell.key] = known.get("") or client.create_run(
+            self._experiment, None, tags, runs.run_name(cell)
+        )
         if parent.info.status != "FINISHED":
             client.log_batch(parent.info.run_id, params=runs.params(cell))
             client.set_terminated(parent.info.run_id)
-        for number, outcome in enumerate(outcomes):
-            if outcome:
-                self._log_seed(cell, number, outcome, parent, known.get(str(number)))
+        new_seeds = []
+        for seed in runs.seed_runs(cell, outcomes, tags | {runs.PARENT: parent.info.run_id}):
+            if old := known.get(seed.tags[runs.SEED]):
+                if seed.is_logged_as(old):
+                    continue
+                client.delete_run(old.info.run_id)
+            new_seeds.append(seed)
+        self._add_seeds(parent.info.run_id, new_seeds)
         if len(digests) == len(outcomes):
             means = runs.mean_curves(cell, [outcome for outcome in outcomes if outcome], _now())
             if new := [metric for metric in means if metric.key not in parent.data.metrics]:
                 client.log_batch(parent.info.run_id, metrics=new)
 
-    def _log_seed(self, cell: Cell, number: int, outcome: Outcome, parent: Any, run: Any) -> None:
-        runs, client = self._runs, self._client
-        status = "FAILED" if outcome.problem else "FINISHED"
-        family = {"mlflow.parentRunId": parent.info.run_id, runs.SEED: str(number)}
-        start, end = int(outcome.started * 1000), int((outcome.started + outcome.seconds) * 1000)
-        run = run or self._create(cell, f"{runs.run_name(cell)}, seed {number}", start, family)
-        tags = family | {"failure": outcome.problem.partition("\n")[0][:500]}
-        if outcome.values:
-            tags[runs.RESULT] = runs.result_digest(outcome)
-        changed = {key: text for key, text in tags.items() if run.data.tags.get(key, "") != text}
-        if changed or run.info.status != status:
-            is_logged = runs.RESULT in run.data.tags
-            client.log_batch(
-                run.info.run_id,
-                metrics=[] if is_logged else runs.curves(cell, outcome.values, end),
-                params=runs.params(cell, seed=number),
-                tags=[runs.RunTag(*tag) for tag in changed.items()],
-            )
-            client.set_terminated(run.info.run_id, status, end)
-
-    def _create(
-        self, cell: Cell, name: str, start: int | None = None, tags: dict[str, str] | None = None
-    ) -> Any:
-        tags = {**self._runs.identity(cell), self._runs.STORE: self._store_id, **(tags or {})}
-        return self._client.create_run(self._experiment, start, tags, name)
+    def _add_seeds(self, parent_id: str, seeds: list[runs.SeedRun]) -> None:
+        if not mlflow_store.chosen_address():
+            insert_runs(self._store.output_dir / mlflow_store.DATABASE, parent_id, seeds)
+            return
+        for seed in seeds:
+            run = self._client.create_run(self._experiment, seed.start, seed.tags, seed.name)
+            self._client.log_batch(run.info.run_id, seed.metrics, seed.params)
+            self._client.set_terminated(run.info.run_id, seed.status, seed.end)
 
     def _search(self, condition: str) -> Iterator[Any]:
         token = None
