@@ -9,17 +9,33 @@ if TYPE_CHECKING:
     from rlfa_bench.analysis.rates import fit_rate
     from rlfa_bench.core.checks import InputError
     from rlfa_bench.core.transitions import Transitions
+    from rlfa_bench.envs.additive import AdditiveNoiseEnv
+    from rlfa_bench.envs.finite import FiniteEnv
     from rlfa_bench.logs.model import load_model
+    from rlfa_bench.truth.discounted import ground_truth
 
-__all__ = ["InputError", "OfflineKNN", "OnlineKNN", "Transitions", "fit_rate", "load_model"]
+__all__ = [
+    "AdditiveNoiseEnv",
+    "FiniteEnv",
+    "InputError",
+    "OfflineKNN",
+    "OnlineKNN",
+    "Transitions",
+    "fit_rate",
+    "ground_truth",
+    "load_model",
+]
 
 # Imported on first use, so that the command line and its workers start fast.
 _HOMES = {
+    "AdditiveNoiseEnv": "envs.additive",
+    "FiniteEnv": "envs.finite",
     "InputError": "core.checks",
     "OfflineKNN": "algorithms.knn_offline",
     "OnlineKNN": "algorithms.knn_online",
     "Transitions": "core.transitions",
     "fit_rate": "analysis.rates",
+    "ground_truth": "truth.discounted",
     "load_model": "logs.model",
 }
 

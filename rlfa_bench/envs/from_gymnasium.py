@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ def from_gymnasium(
     units = np.ones(dim) if scale is None else shaped("scale", scale, (dim,))
     checks.positive("every scale", units.min())
     is_box = isinstance(observations, gymnasium.spaces.Box)
-    flatten = np.ravel if is_box else lambda seen: gymnasium.spaces.flatten(observations, seen)
+    flatten: Any = np.ravel if is_box else partial(gymnasium.spaces.flatten, observations)
     simulator = Simulator(make, lambda seen: flatten(seen) / units, first)
     return SimulatedEnv(checks.fraction("gamma", gamma), dim, n_actions, simulator)
 

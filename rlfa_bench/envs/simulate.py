@@ -16,6 +16,10 @@ def follow(env: Any, actions: Ints, rng: np.random.Generator) -> Transitions:
     """One trajectory under these actions. Its first steps do not depend on how many follow."""
     if hasattr(env, "follow"):
         return env.follow(actions, rng)
+    return follow_session(env, actions, rng)
+
+
+def follow_session(env: Any, actions: Ints, rng: np.random.Generator) -> Transitions:
     session, n = open_session(env, rng), len(actions)
     states, next_states = np.empty((n, env.dim)), np.empty((n, env.dim))
     rewards, terminated = np.empty(n), np.empty(n, bool)

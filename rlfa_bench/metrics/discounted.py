@@ -80,11 +80,19 @@ class Meter:
         return Measurements({}, errors, truth.description, profile)
 
 
-def checked_q(learner: Any, n_actions: int) -> QFunction:
+def read_only(array: Any) -> Any:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def checked_q(
+    learner: Any, n_actions: int, protect: Callable[[Floats], Floats] = read_only
+) -> QFunction:
     """The learner's q. Actions past the last that it has seen have no estimate: −∞."""
 
     def q(points: Floats) -> Floats:
-        values = np.array(learner.q(read_only(points)), float)
+        values = np.array(learner.q(protect(points)), float)
         if values.ndim != 2 or len(values) != len(points) or not 0 < values.shape[1] <= n_actions:
             raise InputError(
                 f"q must return shape {(len(points), n_actions)}, a row for each state and a "
@@ -98,9 +106,3 @@ def checked_q(learner: Any, n_actions: int) -> QFunction:
         )
 
     return q
-
-
-def read_only(array: Any) -> Any:
-    view = array.view()
-    view.flags.writeable = False
-    return view

@@ -13,6 +13,7 @@ import numpy as np
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.fixed_point import solve_fixed_point
 from rlfa_bench.core.streams import Streams
+from rlfa_bench.envs.additive import AdditiveNoiseEnv
 from rlfa_bench.envs.contract import Model, first_states, outcome
 from rlfa_bench.envs.finite import FiniteEnv
 from rlfa_bench.envs.grid import Grid
@@ -29,7 +30,12 @@ RELATIVE_TOLERANCE = 1e-6
 def policy_loss_for(env: Any, streams: Streams) -> "LossOnModel | LossByRollouts":
     if isinstance(env, FiniteEnv):
         return LossOnModel(env, env.gamma)
-    if has_grid(env) and not hasattr(env, "start"):
+    # A grid's first states are uniform.
+    if (
+        has_grid(env)
+        and type(env).draw_states is AdditiveNoiseEnv.draw_states
+        and not hasattr(env, "start")
+    ):
         return LossOnModel(Grid(env, *POLICY_CELLS[env.dim]), env.gamma)
     return LossByRollouts(env, streams)
 

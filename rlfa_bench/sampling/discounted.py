@@ -100,7 +100,7 @@ def begun(new_learner: Callable[[], Any], env: Any) -> Any:
 
 def learn_from(data: Transitions, new_learner: Callable[[], Any], sizes: Sequence[int]) -> Progress:
     """A stream learner is fed once; any other is fitted afresh to the first T steps."""
-    data = Transitions(*map(read_only, data.columns), n_actions=data.n_actions)
+    data = Transitions(*[*map(read_only, data.columns), data.n_actions])
     learner, done, seconds = None, 0, 0.0
     for size in sizes:
         if learner is None or learner.access != "stream":

@@ -75,7 +75,7 @@ def truths(env: Any, states: Floats, cache: ArrayCache) -> Iterator[Truth]:
     if reason := why_no_truth(env):
         raise InputError(f"this environment cannot be measured against: {reason}")
     if hasattr(env, "q_star"):
-        yield Truth(partial(_stated_q, env), 0.0, "exact")
+        yield Truth(partial(stated_q, env), 0.0, "exact")
     elif isinstance(env, FiniteEnv):
         q, bound = _solved(env, env.gamma, cache, "finite")
         yield Truth(q, bound, "the transition table, solved; its error is a bound")
@@ -88,7 +88,8 @@ def grid_truths(env: AdditiveNoiseEnv, states: Floats, cache: ArrayCache) -> Ite
     removes the error of second order. What is left is estimated by the change from the previous
     extrapolation; the change before that guards against a lucky agreement, and counts in full
     while cells are wider than the noise, since errors then fall erratically."""
-    cells, answers = FEWEST_CELLS, []
+    cells = FEWEST_CELLS
+    answers: list[Floats] = []
     coarse, _ = _solved(Grid(env, cells), env.gamma, cache, f"grid/{cells}")
     while cells < MOST_CELLS[env.dim]:
         cells *= 2
@@ -118,7 +119,7 @@ def ground_truth(env: Any, states: Any, tolerance: float = 1e-4) -> tuple[Floats
     return truth.q(states), truth.error
 
 
-def _stated_q(env: Any, states: Floats) -> Floats:
+def stated_q(env: Any, states: Floats) -> Floats:
     return shaped("the result of q_star", env.q_star(states), (len(states), env.n_actions))
 
 

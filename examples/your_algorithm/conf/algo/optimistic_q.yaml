@@ -1,0 +1,5 @@
+_target_: optimistic_q.OptimisticQ
+bonus: 0.1
+about:
+  text: Tabular Q-learning with a bonus.
+  env: chain

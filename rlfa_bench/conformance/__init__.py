@@ -1,0 +1,1 @@
+"""Tests of an environment or a learner against its contract, which say what to fix."""

@@ -1,0 +1,206 @@
+"""The contract of a discounted environment."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from rlfa_bench.conformance import purity
+from rlfa_bench.conformance.agreement import DRAWS, Sample, expect_agreement, place
+from rlfa_bench.conformance.findings import Tests, expect
+from rlfa_bench.core import checks
+from rlfa_bench.core.array_cache import ArrayCache
+from rlfa_bench.core.arrays import Bools, Floats, Ints
+from rlfa_bench.core.transitions import MOST_ACTIONS, Transitions
+from rlfa_bench.envs.additive import AdditiveNoiseEnv
+from rlfa_bench.envs.contract import MOST_DIMENSIONS, first_states, outcome, shaped
+from rlfa_bench.envs.finite import FiniteEnv
+from rlfa_bench.envs.grid_axis import Axis
+from rlfa_bench.envs.simulate import follow_session
+from rlfa_bench.metrics.points import sup_points
+from rlfa_bench.truth.discounted import grid_truths, has_grid, stated_q
+
+PAIRS = 32
+# A law is compared at the edges of this many cells.
+CELLS = 16
+# A grid's error is an estimate, so a formula is faulted only well beyond it.
+GRID_ERRORS = 10
+
+Runner = Callable[[Ints, np.random.Generator], Transitions]
+
+
+def discounted_tests(new_env: Callable[[], Any]) -> Tests:
+    trial = _Trial(new_env())
+    env = trial.env
+    tests: dict[str, Callable[[], object]] = {"shapes": trial.shapes}
+    if trial.steps:
+        tests["inputs left unchanged"] = lambda: purity.arrays_are_left_alone(env, trial.calls)
+        tests["seeding"] = lambda: purity.seeding(new_env, trial.calls)
+    if isinstance(env, AdditiveNoiseEnv):
+        tests["each row stands alone"] = trial.rows_stand_alone
+        tests["sampler agrees with reward, mean_next and noise"] = trial.additive_model
+    if isinstance(env, FiniteEnv):
+        tests["sampler agrees with the arrays"] = trial.finite_model
+    if hasattr(env, "q_star") and trial.steps:
+        tests["q_star solves Bellman's equation"] = trial.bellman
+    if hasattr(env, "follow"):
+        tests["trajectories"] = partial(trial.trajectory, "follow", env.follow)
+    if hasattr(env, "session"):
+        tests["sessions"] = partial(trial.trajectory, "session", partial(follow_session, env))
+    return tests
+
+
+class _Trial:
+    def __init__(self, env: Any) -> None:
+        self.env, self.rng = env, np.random.default_rng(0)
+        self.steps = hasattr(env, "step") or not hasattr(env, "session")
+
+    def shapes(self) -> None:
+        env = self.env
+        for name in ("dim", "n_actions", *(("draw_states", "step") if self.steps else ())):
+            expect(hasattr(env, name), f"the environment has no {name}: add it")
+        checks.fraction("gamma", env.gamma)
+        checks.count("dim", env.dim, most=MOST_DIMENSIONS)
+        checks.count("n_actions", env.n_actions, most=MOST_ACTIONS)
+        if not self.steps:
+            return
+        # A number of rows that equals no other length shows a transposed result.
+        for n in (env.dim + env.n_actions + 1, 1):
+            states = shaped("the result of draw_states", env.draw_states(n, self.rng), (n, env.dim))
+            first_states(env, n, self.rng)
+            outcome(env.step(states.copy(), np.arange(n) % env.n_actions, self.rng), states)
+            if hasattr(env, "q_star"):
+                stated_q(env, states)
+        sup_points(env, 1)
+
+    @cached_property
+    def pairs(self) -> tuple[Floats, Ints]:
+        states = np.array(self.env.draw_states(PAIRS, self.rng), float)
+        return states, np.resize(self.rng.permutation(self.env.n_actions), PAIRS)
+
+    @cached_property
+    def calls(self) -> purity.Calls:
+        def inputs() -> list[Any]:
+            return [part.repeat(purity.REPEATS, axis=0) for part in self.pairs]
+
+        calls: purity.Calls = {
+            "reward": lambda env, rng: env.reward(*inputs()),
+            "mean_next": lambda env, rng: env.mean_next(*inputs()),
+            "q_star": lambda env, rng: env.q_star(inputs()[0]),
+            "draw_states": lambda env, rng: env.draw_states(purity.REPEATS, rng),
+            "start": lambda env, rng: env.start(purity.REPEATS, rng),
+            "step": lambda env, rng: env.step(*inputs(), rng),
+        }
+        # Any other class is free to use these two names for something else.
+        unused = () if isinstance(self.env, AdditiveNoiseEnv) else ("reward", "mean_next")
+        return {n: call for n, call in calls.items() if hasattr(self.env, n) and n not in unused}
+
+    def rows_stand_alone(self) -> None:
+        for name in ("reward", "mean_next"):
+            method = getattr(self.env, name)
+            together = np.array(method(*purity.snapshot(self.pairs)), float)
+            rows = zip(*self.pairs, strict=True)
+            alone = np.array([method(np.array([s]), np.array([a]))[0] for s, a in rows], float)
+            expect(
+                purity.close(together, alone),
+                f"{name} gives a row another result in a batch than alone: look for a sum, mean "
+                "or norm that lacks axis=1",
+            )
+
+    def draws(self) -> Iterator[tuple[Floats, int, tuple[Floats, Floats, Bools]]]:
+        for state, action in zip(*self.pairs, strict=True):
+            states = np.tile(state, (DRAWS, 1))
+            drawn = self.env.step(states.copy(), np.full(DRAWS, action), self.rng)
+            yield state, action, outcome(drawn, states)
+
+    def additive_model(self) -> None:
+        env, gains = self.env, []
+        axes = [
+            Axis(low, high, env.boundary, law, CELLS)
+            for low, high, law in zip(*env.region, env.noises, strict=True)
+        ]
+        for state, action, (rewards, next_states, _) in self.draws():
+            (reward,), (mean,) = env.reward_and_mean(np.array([state]), np.array([action]))
+            gains.append(Sample(where := place(state, action), rewards, reward))
+            shares = []
+            for i, axis in enumerate(axes):
+                chances = axis.laws(mean[i : i + 1])[0].cumsum()[:-1]
+                below = (next_states[:, i] <= axis.edges[:, None]) * 1.0
+                worst = np.abs(below.mean(axis=1) - chances).argmax()
+                shares.append(Sample(f"{where}, in coordinate {i}", below[worst], chances[worst]))
+            expect_agreement(
+                shares,
+                "the chance of landing below a mark",
+                "the noise's rvs and cdf must describe one law",
+            )
+            sides = (next_states <= np.median(next_states, axis=0)) * 1.0
+            sides -= sides.mean(axis=0)
+            products = (sides * np.roll(sides, 1, axis=1)).T
+            if env.dim > 1:
+                expect_agreement(
+                    [Sample(where, product, 0.0) for product in products],
+                    "the covariance between coordinates' sides of their medians",
+                    "each coordinate must get noise of its own",
+                )
+        expect_agreement(gains, "the reward", "noise on rewards must have mean 0")
+
+    def finite_model(self) -> None:
+        values, gains, futures = self.rng.random(self.env.n_states), [], []
+        for state, action, (rewards, next_states, ended) in self.draws():
+            moves, where = self.env.moves(state[None], np.array([action])), place(state, action)
+            future = values[next_states[:, 0].astype(int)] * ~ended
+            gains.append(Sample(where, rewards, moves.rewards[0]))
+            futures.append(Sample(where, future, moves.expected(values)[0]))
+        advice = "step must draw from the arrays, since Q* is computed from them"
+        expect_agreement(gains, "the reward", advice)
+        expect_agreement(futures, "a function of the next state", advice)
+
+    def bellman(self) -> None:
+        env, samples = self.env, []
+        advice = "q_star is not the Q* of these dynamics and this gamma"
+        for state, action, (rewards, next_states, ended) in self.draws():
+            targets = rewards + env.gamma * ~ended * stated_q(env, next_states).max(axis=1)
+            stated = stated_q(env, np.array([state]))[0, action]
+            samples.append(Sample(place(state, action), targets, stated))
+        expect_agreement(samples, "r + γ·max Q*(S′, ·)", advice)
+        if has_grid(env):
+            states = self.pairs[0]
+            *_, truth = islice(grid_truths(env, states, ArrayCache()), 6 // env.dim)
+            stated = stated_q(env, states.copy())
+            gap = np.abs(stated - truth.q(states)).max()
+            expect(
+                gap <= GRID_ERRORS * truth.error + 1e-6 * np.abs(stated).max(),
+                f"q_star is {gap:.3g} from a grid's Q*, whose error is about {truth.error:.1g}: "
+                + advice,
+            )
+
+    def trajectory(self, name: str, run: Runner) -> None:
+        actions = self.rng.integers(self.env.n_actions, size=DRAWS)
+        data, again = (run(actions.copy(), np.random.default_rng(1)) for _ in range(2))
+        expect(purity.same(data, again), f"{name} does not repeat: draw only from its rng")
+        if not self.steps:
+            return
+        drawn = outcome(self.env.step(data.states.copy(), actions, self.rng), data.states)
+        centre, scale = data.states.mean(axis=0), data.states.std(axis=0) + 1e-12
+        ours, theirs = (np.arctan((s - centre) / scale) for s in (data.next_states, drawn[1]))
+        # Faults that cancel over all steps seldom do so within an action and a side.
+        sides = data.states[:, 0] > np.median(data.states[:, 0])
+        groups = [
+            (f"with action {action}", rows)
+            for action in np.unique(actions)[:PAIRS]
+            for side in (sides, ~sides)
+            if (rows := side & (actions == action)).any()
+        ]
+        differences = [
+            ("reward", data.rewards - drawn[0]),
+            ("termination", 1.0 * data.terminated - drawn[2]),
+            *(("next state", column) for column in (ours - theirs).T),
+        ]
+        for quantity, values in differences:
+            expect_agreement(
+                [Sample(where, values[rows], 0.0) for where, rows in groups],
+                f"the difference in {quantity} between {name} and step",
+                "both must simulate the same problem",
+            )

@@ -1,0 +1,90 @@
+"""The contract of a finite-horizon environment."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlfa_bench.conformance import purity
+from rlfa_bench.conformance.agreement import DRAWS, Sample, expect_agreement, place
+from rlfa_bench.conformance.findings import Tests, expect
+from rlfa_bench.core import checks
+from rlfa_bench.core.arrays import Floats, Ints
+from rlfa_bench.envs.contract import shaped
+from rlfa_bench.envs.horizon.contract import MOST_STEPS, Problem, States
+
+PAIRS = 8
+NEEDED = ("n_actions", "n_states", "features", "draw_states", "start", "step", "model")
+# The error of an inexact model is estimated by a coarser one, and allowed this many times.
+MODEL_ERRORS = 4
+
+
+def horizon_tests(new_env: Callable[[], Any]) -> Tests:
+    env = new_env()
+
+    def inputs() -> list[Any]:
+        return [part.repeat(purity.REPEATS, axis=0) for part in _pairs(env)]
+
+    calls: purity.Calls = {
+        "draw_states": lambda env, rng: env.draw_states(purity.REPEATS, rng),
+        "start": lambda env, rng: env.start(purity.REPEATS, rng),
+        "features": lambda env, rng: env.features(inputs()[0]),
+        "step": lambda env, rng: env.step(0, *inputs(), rng),
+    }
+    return {
+        "shapes": lambda: _shapes(env),
+        "inputs left unchanged": lambda: purity.arrays_are_left_alone(env, calls),
+        "seeding": lambda: purity.seeding(new_env, calls),
+        "sampler agrees with the model": lambda: _agreement(env),
+    }
+
+
+def _pairs(env: Any) -> tuple[States, Ints]:
+    rng = np.random.default_rng(0)
+    return env.draw_states(PAIRS, rng), np.resize(rng.permutation(env.n_actions), PAIRS)
+
+
+def _shapes(env: Any) -> None:
+    for name in NEEDED:
+        expect(hasattr(env, name), f"the environment has no {name}: add it")
+    checks.count("horizon", env.horizon, most=MOST_STEPS)
+    problem, (states, actions), rng = Problem.of(env), _pairs(env), np.random.default_rng(0)
+    shaped("features", env.features(states.copy()), (PAIRS, env.n_actions, problem.dim))
+    rewards, next_states = env.step(0, states.copy(), actions, rng)
+    shaped("rewards", rewards, (PAIRS,))
+    for name, drawn in [("next states", next_states), ("first states", env.start(PAIRS, rng))]:
+        shaped(name, drawn, states.shape)
+        problem.checked(drawn)
+    model = env.model()
+    shape = len(model.states), env.n_actions
+    checks.probabilities("the model's initial", shaped("initial", model.initial, shape[:1]))
+    shaped("the model's rewards", model.rewards(0), shape)
+    shaped("the model's expected", model.expected(0, np.zeros(shape[0])), shape)
+
+
+def _agreement(env: Any) -> None:
+    rng, (states, actions), fine = np.random.default_rng(1), _pairs(env), env.model()
+    models = [fine] if fine.exact else [fine, env.model(coarse=True)]
+    table = rng.random(env.n_states or 0)
+
+    def value(states: States) -> Floats:
+        return table[states] if env.n_states else np.cos(states @ direction + 1)
+
+    def sample(where: str, values: Floats, stated: list[float]) -> Sample:
+        return Sample(where, values, stated[0], MODEL_ERRORS * abs(stated[0] - stated[-1]))
+
+    direction, gains = rng.uniform(1, 2, states[0].size), []
+    at_nodes = [(model, value(model.states)) for model in models]
+    firsts = [float(model.initial @ values) for model, values in at_nodes]
+    futures = [sample("at the start", value(env.start(DRAWS, rng)), firsts)]
+    for h in sorted({0, env.horizon // 2, env.horizon - 1}):
+        means = fine.rewards(h, states)
+        expected = [model.expected(h, values, states) for model, values in at_nodes]
+        for row, action in enumerate(actions):
+            where, rows = f"in step {h}, {place(states[row], action)}", np.full(DRAWS, row)
+            rewards, next_states = env.step(h, states[rows], actions[rows], rng)
+            gains.append(Sample(where, rewards, means[row, action]))
+            futures.append(sample(where, value(next_states), [e[row, action] for e in expected]))
+    advice = "start and step must draw from the model, since the truth is computed from it"
+    expect_agreement(gains, "the reward", advice)
+    expect_agreement(futures, "a function of the state that is drawn", advice)

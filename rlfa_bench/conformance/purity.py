@@ -1,0 +1,97 @@
+"""That a method's result depends on its arguments alone, and that it leaves them unchanged."""
+
+import copy
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import is_dataclass
+from typing import Any
+
+import numpy as np
+
+from rlfa_bench.conformance.findings import expect
+from rlfa_bench.core.transitions import Transitions
+
+# By method, a call of it on an environment. Its rows come in runs of REPEATS with equal input.
+Calls = Mapping[str, Callable[[Any, np.random.Generator], Any]]
+REPEATS = 64
+
+
+def arrays_in(thing: Any) -> Iterator[Any]:
+    if isinstance(thing, np.ndarray):
+        yield thing
+    elif isinstance(thing, tuple | list):
+        for part in thing:
+            yield from arrays_in(part)
+    elif isinstance(thing, Transitions) or is_dataclass(thing):
+        yield from arrays_in(list(vars(thing).values()))
+
+
+def snapshot(thing: Any) -> list[Any]:
+    return [array.copy() for array in arrays_in(thing)]
+
+
+def same(one: Any, other: Any) -> bool:
+    pairs = zip(arrays_in(one), arrays_in(other), strict=True)
+    return all(np.array_equal(a, b, equal_nan=True) for a, b in pairs)
+
+
+def close(one: Any, other: Any) -> bool:
+    """Equal but for rounding, even in single precision."""
+    scale = np.abs(one[np.isfinite(one)]).max(initial=0)
+    return one.shape == other.shape and np.allclose(one, other, rtol=0, atol=1e-5 * scale)
+
+
+class Watched:
+    """Stands for an object. Its methods get copies, and must leave them as they were."""
+
+    def __init__(self, subject: Any) -> None:
+        self._subject = subject
+
+    def __getattr__(self, name: str) -> Any:
+        method = getattr(self._subject, name)
+        if not callable(method):
+            return method
+
+        def watched(*arguments: Any) -> Any:
+            copies = [copy.deepcopy(a) if snapshot(a) else a for a in arguments]
+            result = method(*copies)
+            expect(
+                same(copies, arguments),
+                f"{name} changes an array that it is given: work on a copy, and write x = x + y "
+                "for x += y",
+            )
+            return self if result is self._subject else result
+
+        return watched
+
+
+def arrays_are_left_alone(env: Any, calls: Calls) -> None:
+    for name, call in calls.items():
+        result = call(Watched(env), np.random.default_rng(1))
+        kept = snapshot(result)
+        call(Watched(env), np.random.default_rng(2))
+        expect(same(result, kept), f"{name} overwrites its earlier result: return a new array")
+
+
+def seeding(new_env: Callable[[], Any], calls: Calls) -> None:
+    env, twin = new_env(), new_env()
+    for name, call in calls.items():
+        first, again, twins, other = (
+            snapshot(call(subject, np.random.default_rng(seed)))
+            for subject, seed in [(env, 1), (env, 1), (twin, 1), (env, 2)]
+        )
+        expect(
+            same(first, again),
+            f"{name} gives two results for the same arguments: draw only from the rng that is "
+            "given (none, if there is none), and keep nothing between calls",
+        )
+        expect(
+            same(first, twins),
+            f"{name} differs between two instances with the same settings, and every task builds "
+            "its own: give the constructor's random numbers a fixed seed",
+        )
+        varies = any(np.ptp(a.reshape(-1, REPEATS, a[0].size) * 1.0, axis=1).any() for a in first)
+        expect(
+            not (varies and same(first, other)),
+            f"{name} varies between equal rows but not with rng: draw only from the rng that is "
+            "given, and let each row's result depend on that row alone",
+        )
