@@ -121,12 +121,16 @@ def test_an_action_is_not_recommended_where_it_was_never_taken(no_report, capsys
 
 
 @pytest.mark.parametrize("dim", [1, 2, 8])
-def test_a_log_that_covers_its_states_raises_no_alarm(dim):
+def test_support_tells_a_covered_state_from_a_gap_in_any_dimension(dim):
     rng = np.random.default_rng(dim)
     names = [f"{prefix}s{at}" for prefix in ("", "next_") for at in range(dim)]
     frame = pd.DataFrame(rng.random((2000, 2 * dim)), columns=names)
-    model = model_of(frame.assign(action=rng.integers(0, 3, 2000), reward=frame.s0))
-    assert model.estimate(rng.random((500, dim))).supported.mean() > 0.99
+    actions = rng.integers(0, np.where(frame.s0 < 0.5, 3, 2))
+    points = rng.random((500, dim))
+    supported = model_of(frame.assign(action=actions, reward=frame.s0)).estimate(points).supported
+    assert supported[:, :2].mean() > 0.98
+    assert supported[points[:, 0] < 0.5, 2].mean() > 0.95
+    assert not supported[points[:, 0] > 0.7, 2].any()
 
 
 def test_one_lucky_sample_is_not_a_recommendation(no_report, capsys):

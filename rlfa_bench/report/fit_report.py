@@ -100,8 +100,8 @@ def write_fit_report(
         Table(["Action", "Transitions", "States with data nearby", "States where greedy"], actions),
         Text(
             f"Shares are over {sample}. An action has data nearby if its few nearest samples lie "
-            f"within {model.near:.3g} of the state, and all that are averaged within "
-            f"{model.reach:.3g}."
+            f"within {model.near:.3g} of the state, all that are averaged lie within "
+            f"{model.reach:.3g}, and no coordinate is far outside the range where it was taken."
         ),
         Heading("Coordinates"),
         Table(["Coordinate", "Lowest", "Highest", "One unit of distance"], coordinates),
