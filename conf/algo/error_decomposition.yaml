@@ -7,6 +7,7 @@ full_steps: 500   # for the networks that stand for the two minimisers
 population: 4096  # noiseless values that stand for the whole distribution
 penalty: 0.01     # λ = penalty·n^(−penalty_exponent)
 penalty_exponent: 0.5
+most_width: null  # a number caps the width, for a control
 about:
   text: Probe. A network's approximation, estimation and optimisation errors, Long and Han's (24).
   env: barron_mdp

@@ -13,7 +13,7 @@ from rlfa_bench.approximators.contract import (
     on_all_actions,
 )
 from rlfa_bench.core import checks
-from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.compiled import chunks
 from rlfa_bench.core.streams import Streams
@@ -22,6 +22,7 @@ from rlfa_bench.envs.horizon.simulators import GenerativeSimulator, Pairs
 
 # States whose features for all actions are held at a time
 BLOCK = 2048
+GLANCE = 256
 
 
 class FQI:
@@ -76,4 +77,13 @@ class FQI:
         n_states = self._problem.n_states
         if n_states is not None and n_states < len(states):
             return self.q(h, np.arange(n_states)).max(axis=1)[states]
-        return np.asfortranarray(self.q(h, states)).max(axis=1)
+        positions: Ints | slice = slice(None)
+        if n_states is None and _often_repeat(states):
+            states, positions = np.unique(states, axis=0, return_inverse=True)
+        return np.asfortranarray(self.q(h, states)).max(axis=1)[positions].ravel()
+
+
+def _often_repeat(states: States) -> bool:
+    """Judged from the first few, since sorting them all can cost more than a linear fit does."""
+    first = states[:GLANCE]
+    return len({state.tobytes() for state in first}) < 0.75 * len(first)

@@ -57,7 +57,7 @@ class ErrorDecomposition:
     Nobody can find a network's global minimisers, so `full_steps` of training stand for them:
     f_m is trained on `population` noiseless values without a penalty, and f_{m,n} on the samples,
     starting from f_m. f̂ takes `steps` steps from random weights, so the optimisation error
-    includes that of ending near another local minimum.
+    includes that of ending near another local minimum. `most_width` caps m, for a control.
     """
 
     access = "model"
@@ -73,6 +73,7 @@ class ErrorDecomposition:
         population: int = 4096,
         penalty: float = 0.01,
         penalty_exponent: float = 0.5,
+        most_width: int | None = None,
     ) -> None:
         self.varies = checks.one_of("varies", varies, SIZE_LABELS)
         self.size_label = SIZE_LABELS[varies]
@@ -82,6 +83,7 @@ class ErrorDecomposition:
         self.population = checks.count("population", population)
         self.penalty = checks.number("penalty", penalty, least=0)
         self.penalty_exponent = checks.number("penalty_exponent", penalty_exponent, 0, 2)
+        self.most_width = None if most_width is None else checks.count("most_width", most_width)
         self._best = lru_cache(1)(self._best_network)  # only the width changes it
 
     def misfit(self, env: Any) -> str | None:
@@ -93,6 +95,7 @@ class ErrorDecomposition:
 
     def measure(self, env: Any, size: int, streams: Streams) -> dict[str, float]:
         n, width, steps = (self.settings | {self.varies: size}).values()
+        width = min(width, self.most_width or width)
         step, best = _FirstStep(env, streams), self._best(env, streams, width)
         inputs, targets = step.samples(n)
         approximator = TrainedNetwork(
