@@ -4,16 +4,16 @@ about: >-
   fixed, so their noise never averages out.
 set:
   env: control
-  seeds: 10
+  seeds: 40
   sampling.sizes: ${powers:10,18}
   sampling.metrics: [sup_error]
 grid:
   env.dim: [1, 2, 3]
 arms:
   offline: {set: {algo: knn_offline}}
-  offline_fixed_k: {set: {algo: knn_offline, algo.k: 8}}
+  offline_fixed_k: {set: {algo: knn_offline, algo.k: 8, seeds: 8}}
   online: {set: {algo: knn_online}}
-  online_fixed_k: {set: {algo: knn_online, algo.k: 8}}
+  online_fixed_k: {set: {algo: knn_online, algo.k: 8, seeds: 8}}
 claims:
   - title: Offline sup error falls as T^(−1/(d+2))
     source: Zhao and Lai, Theorem 1

@@ -9,7 +9,7 @@ set:
   sampling.metrics: [sup_error]
 arms:
   offline:
-    set: {seeds: 24, sampling.sizes: "${powers:10,18}"}
+    set: {seeds: 64, sampling.sizes: "${powers:10,18}"}
     grid: {env.dim: [1, 2]}
   fixed_k:
     set: {seeds: 6, algo.k: 8, sampling.sizes: "${powers:10,18}"}

@@ -75,6 +75,10 @@ def test_kills_while_mlflow_is_created_and_filled_leave_a_whole_store(project):
     assert project.run_statuses() == {"FINISHED": 60}
     assert project.query("SELECT COUNT(*) FROM metrics WHERE key = 'error'") == [(48 * 4,)]
 
+    os.truncate(database, database.stat().st_size // 2)
+    assert "database was damaged" in project.run("report")
+    assert project.run_statuses() == {"FINISHED": 60}
+
 
 def test_a_disk_that_takes_no_more_loses_nothing(project):
     project.run(*UNTRACKED)

@@ -36,7 +36,7 @@ def execute(
         print("\n".join(aligned(rows)))
     total, to_run = sum(cell.seeds for cell in cells), sum(len(seeds) for _, seeds in waiting)
     reused = f"{total - to_run:,} reused from the store, " if to_run < total else ""
-    print(f"{total:,} tasks in {len(cells):,} cells: {reused}{to_run:,} to run.")
+    print(f"Cells: {len(cells):,}. Tasks: {total:,}, {reused}{to_run:,} to run.")
     if dry_run:
         return None
 

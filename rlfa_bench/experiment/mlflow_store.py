@@ -3,6 +3,8 @@
 import logging
 import os
 import sqlite3
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -51,6 +53,8 @@ def open_client(output_dir: Path) -> Any:
     if address := chosen_address():
         return MlflowClient(address)
     database = output_dir / DATABASE
+    if database.exists():
+        _set_aside_if_damaged(database)
     if not database.exists() or database.stat().st_size == 0:
         _create(database)
     follow_move(output_dir)
@@ -79,6 +83,21 @@ def follow_move(output_dir: Path) -> None:
                     "WHERE experiment_id = ?",
                     (root, experiment),
                 )
+
+
+def _set_aside_if_damaged(database: Path) -> None:
+    try:
+        with transaction(database) as connection:
+            connection.execute("SELECT COUNT(*) FROM sqlite_master")
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            raise
+        aside = database.rename(database.with_name(f"damaged-{int(time.time())}-{DATABASE}"))
+        print(
+            f"MLflow's database was damaged and is now {aside}. "
+            "`report` logs earlier runs to the new one.",
+            file=sys.stderr,
+        )
 
 
 def _create(database: Path) -> None:
