@@ -1,101 +1,106 @@
 """Runs the benchmarks on one thread, each in a fresh process, and prints a Markdown table."""
 
 import argparse
-import ctypes
 import importlib
 import multiprocessing
 import os
 import pkgutil
 import re
+import sys
 import time
+import traceback
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
 
-from benchmarks.case import Case, Work
+from benchmarks.case import Case
+from benchmarks.measure import measure
 
 THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
-ENOUGH_SECONDS = 1.0
+# With their alignment in Markdown
+COLUMNS = {
+    "Work": "---",
+    "Size": "--:",
+    "Ours (s)": "--:",
+    "Peak MB": "--:",
+    "Growth": "--:",
+    "Fastest peer": "---",
+    "Peer (s)": "--:",
+    "Ratio": "--:",
+    "Goal": "--:",
+}
 
 
-def all_cases() -> dict[str, Case]:
-    modules = [m.name for m in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    return {
-        case.name: case
-        for module in modules
-        if module.startswith("bench_")
-        for case in importlib.import_module(f"benchmarks.{module}").CASES
-    }
+def cases_of(area: str) -> list[Case]:
+    return importlib.import_module(f"benchmarks.bench_{area}").CASES
 
 
-def best_time(work: Work) -> tuple[float, Any]:
-    """The fastest of up to five runs; work that takes over a second runs once."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < ENOUGH_SECONDS:
-        start = time.perf_counter()
-        answer = work()
-        times.append(time.perf_counter() - start)
-    return min(times), answer
+def measure_named(area: str, name: str, cpu: bool) -> dict[str, str]:
+    case = next(case for case in cases_of(area) if case.name == name)
+    return measure(case, time.process_time if cpu else time.perf_counter)
 
 
-def peak_megabytes(work: Work) -> float:
-    """How far the work raises this process's resident memory. Linux only."""
-    status = Path("/proc/self/status")
-    if not status.exists():
-        return float("nan")
-    ctypes.CDLL(None).malloc_trim(0)
-    Path("/proc/self/clear_refs").write_text("5")
-    before = int(re.findall(r"VmRSS:\s*(\d+)", status.read_text())[0])
-    work()
-    return (int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) - before) / 1000
+def measure_apart(area: str, case: Case, cpu: bool) -> dict[str, str]:
+    threads = str(os.cpu_count() if case.all_cores else 1)
+    os.environ.update({f"{library}_NUM_THREADS": threads for library in THREAD_SETTINGS})
+    # By its importable name: the child process has another __main__.
+    work = importlib.import_module("benchmarks.__main__").measure_named
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(work, area, case.name, cpu).result()
 
 
-def measure(name: str) -> str:
-    import numpy as np
+class Table:
+    """Prints rows as they come. A failure becomes a row, with its traceback on standard error."""
 
-    case = all_cases()[name]
-    contest = case.prepare(case.size)
-    small = case.prepare(max(1, case.size // 10)) if case.grows else contest
-    small.ours()
-    megabytes = peak_megabytes(contest.ours)
-    seconds, answer = best_time(contest.ours)
-    growth = f"{seconds / best_time(small.ours)[0]:.0f}×" if case.grows else ""
-    peers = {}
-    for peer, work in contest.peers.items():
-        if case.grows:
-            small.peers[peer]()
-        peers[peer], theirs = best_time(work)
-        if contest.atol is not None:
-            np.testing.assert_allclose(answer, theirs, rtol=0, atol=contest.atol, err_msg=peer)
-    row = f"| {name} | {case.size:,} | {seconds:.3g} | {megabytes:.0f} | {growth} |"
-    if not peers:
-        return row + " | | | |"
-    fastest = min(peers, key=peers.__getitem__)
-    ratio = peers[fastest] / seconds
-    goal = f"{case.target:g}×" + (" **missed**" if ratio < case.target else "")
-    return row + f" {fastest} | {peers[fastest]:.3g} | {ratio:,.1f}× | {goal} |"
+    def __init__(self) -> None:
+        self.failures = 0
+        self.add({name: name for name in COLUMNS})
+        self.add(COLUMNS)
+
+    def add(self, row: dict[str, str]) -> None:
+        print("|", *(f"{row.get(column, '')} |" for column in COLUMNS), flush=True)
+
+    def add_error(self, work: str, error: Exception) -> None:
+        if isinstance(error, ModuleNotFoundError):
+            self.add({"Work": work, "Goal": f"skipped: {error.name} is not installed"})
+            return
+        self.failures += 1
+        traceback.print_exception(error)
+        self.add({"Work": work, "Goal": f"**failed**: {type(error).__name__}"})
 
 
-def main() -> None:
+def main() -> int:
+    modules = (module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]))
+    areas = [name.removeprefix("bench_") for name in modules if name.startswith("bench_")]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="run the cases whose name matches")
+    parser.add_argument("--area", action="append", choices=areas, help="of these files only")
     parser.add_argument("--list", action="store_true", help="print their names and stop")
+    parser.add_argument(
+        "--cpu", action="store_true", help="count this process's CPU time, on a busy machine"
+    )
     options = parser.parse_args()
-    os.environ.update({f"{library}_NUM_THREADS": "1" for library in THREAD_SETTINGS})
-    names = [name for name in all_cases() if re.search(options.pattern, name)]
+
+    def matching(area: str) -> list[Case]:
+        return [case for case in cases_of(area) if re.search(options.pattern, case.name)]
+
     if options.list:
-        print("\n".join(names))
-        return
-    print("| Work | Size | Ours (s) | Peak MB | Growth | Fastest peer | Peer (s) | Ratio | Goal |")
-    print("|---|--:|--:|--:|--:|---|--:|--:|--:|")
-    for name in names:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            print(
-                process.submit(
-                    importlib.import_module("benchmarks.__main__").measure, name
-                ).result()
-            )
+        print(*(case.name for area in options.area or areas for case in matching(area)), sep="\n")
+        return 0
+    table = Table()
+    for area in options.area or areas:
+        try:
+            cases = matching(area)
+        except Exception as error:
+            cases = []
+            table.add_error(f"bench_{area}.py", error)
+        for case in cases:
+            try:
+                row = measure_apart(area, case, options.cpu)
+                table.add({"Work": case.name, "Size": f"{case.size:,}", **row})
+            except Exception as error:
+                table.add_error(case.name, error)
+    return int(table.failures > 0)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

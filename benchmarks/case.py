@@ -9,7 +9,10 @@ Work = Callable[[], Any]
 
 @dataclass(frozen=True)
 class Contest:
-    """Each callable does the work once and returns its answer, which must agree within `atol`."""
+    """Each callable does the work once and returns its answer, which must agree within `atol`.
+
+    A peer imports its library when it is called, so that a missing one skips that peer alone.
+    """
 
     ours: Work
     peers: Mapping[str, Work] = field(default_factory=dict)
@@ -25,3 +28,5 @@ class Case:
     size: int
     target: float = 2.0
     grows: bool = True
+    most_gigabytes: float | None = None  # a goal for the whole process, inputs included
+    all_cores: bool = False

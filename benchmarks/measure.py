@@ -1,0 +1,95 @@
+"""Times one case, and gives the cells of its row in the table."""
+
+import contextlib
+import ctypes
+import math
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.case import Case, Contest, Work
+
+Clock = Callable[[], float]
+
+ENOUGH_SECONDS, MOST_RUNS = 1.0, 5
+_STATUS = Path("/proc/self/status")
+
+
+def measure(case: Case, clock: Clock) -> dict[str, str]:
+    contest = case.prepare(case.size)
+    small = case.prepare(max(1, case.size // 10)) if case.grows else contest
+    small.ours()
+    with resident_megabytes() as resident:
+        first = _timed(contest.ours, clock)
+    seconds, answer = best_time(contest.ours, clock, first)
+    row = {"Ours (s)": f"{seconds:.3g}", "Peak MB": f"{resident[1] - resident[0]:.0f}"}
+    if case.grows:
+        row["Growth"] = f"{seconds / best_time(small.ours, clock)[0]:.0f}×"
+    peers, missing = _time_peers(contest, small, answer, clock)
+    goals = []
+    if peers:
+        fastest = min(peers, key=peers.__getitem__)
+        ratio = peers[fastest] / seconds
+        row |= {"Fastest peer": fastest, "Peer (s)": f"{peers[fastest]:.3g}"}
+        row["Ratio"] = f"{ratio:,.{1 if ratio > 1 else 2}f}×"
+        goals.append(f"{case.target:g}×" + " **missed**" * (ratio < case.target))
+    if case.most_gigabytes:
+        used = resident[1] / 1000
+        missed = used > case.most_gigabytes
+        goals.append(f"{used:.1f} of {case.most_gigabytes:g} GB in all" + " **missed**" * missed)
+    return row | {"Goal": "; ".join(goals + missing)}
+
+
+def best_time(
+    work: Work, clock: Clock, first: tuple[float, Any] | None = None
+) -> tuple[float, Any]:
+    """The fastest of up to five runs, and the answer; work that takes over a second runs once."""
+    seconds, answer = first or _timed(work, clock)
+    times = [seconds]
+    while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
+        times.append(_timed(work, clock)[0])
+    return min(times), answer
+
+
+@contextlib.contextmanager
+def resident_megabytes() -> Iterator[list[float]]:
+    """This process's resident memory before the block, and its peak within it. Linux only."""
+    resident = [math.nan, math.nan]
+    if not _STATUS.exists():
+        yield resident
+        return
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    resident[0] = _status_megabytes("VmRSS")
+    yield resident
+    resident[1] = _status_megabytes("VmHWM")
+
+
+def _time_peers(
+    contest: Contest, small: Contest, answer: Any, clock: Clock
+) -> tuple[dict[str, float], list[str]]:
+    times, missing = {}, []
+    for peer, work in contest.peers.items():
+        try:
+            if small is not contest and peer in small.peers:
+                small.peers[peer]()
+            times[peer], theirs = best_time(work, clock)
+        except ModuleNotFoundError as error:
+            missing.append(f"{peer} skipped: {error.name} is not installed")
+            continue
+        if contest.atol is not None:
+            np.testing.assert_allclose(answer, theirs, rtol=0, atol=contest.atol, err_msg=peer)
+    return times, missing
+
+
+def _timed(work: Work, clock: Clock) -> tuple[float, Any]:
+    start = clock()
+    answer = work()
+    return clock() - start, answer
+
+
+def _status_megabytes(field: str) -> float:
+    return int(re.findall(rf"{field}:\s*(\d+)", _STATUS.read_text())[0]) * 1024 / 1e6
