@@ -6,7 +6,9 @@ from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.envs.additive import NONE, REFLECT
 from rlfa_bench.envs.noise import Noise
 
-NEGLIGIBLE = 1e-12
+# The chances, on each side, that lie outside all of the noise and outside its bulk
+NEGLIGIBLE, BULK_TAIL = 1e-12, 0.1
+TAIL_MARKS = 1024
 # Noise that goes further than this many reflections is taken to land uniformly.
 MOST_REFLECTIONS = 64
 
@@ -44,8 +46,9 @@ class Axis:
         return cell, ((x - marks[cell]) / np.diff(marks)[cell]).clip(-1, 2)
 
     def resolves_noise(self) -> bool:
-        """Whether the middle 80% of the noise is wider than a cell."""
-        return bool(np.ptp(self.noise.ppf(np.array([0.1, 0.9]))) >= np.diff(self.nodes).min())
+        """Whether the bulk of the noise is wider than a cell."""
+        bulk = np.ptp(self.noise.ppf(np.array([BULK_TAIL, 1 - BULK_TAIL])))
+        return bool(bulk >= np.diff(self.nodes).min())
 
     def uniform_law(self) -> Floats:
         below = ((self.edges - self.low) / (self.high - self.low)).clip(0, 1)
@@ -58,13 +61,27 @@ class Axis:
         return np.diff(self.noise.cdf(self.edges - means[:, None]), prepend=0, append=1)
 
     def _reflected_laws(self, means: Floats) -> Floats:
-        width = self.high - self.low
-        reach = self.noise.ppf(np.array([NEGLIGIBLE, 1 - NEGLIGIBLE])) + means[[0, -1]]
-        first, last = np.floor((reach - self.low) / width).clip(-MOST_REFLECTIONS, MOST_REFLECTIONS)
+        """The line is tiled with copies of the interval, every other one mirrored."""
+        width, copies = self.high - self.low, self._copies_reached(means, NEGLIGIBLE)
+        bulk = self._copies_reached(means, BULK_TAIL)
+        is_far = (copies < bulk[0] - 1) | (copies > bulk[-1] + 1)
         edges = np.concatenate([[self.low], self.edges, [self.high]]) - means[:, None]
         laws = np.zeros((len(means), len(self.nodes)))
-        for copy in range(int(first), int(last) + 1):
-            # The line is tiled with copies of the interval, every other one mirrored.
-            landed = np.diff(self.noise.cdf(edges + copy * width))
-            laws += landed[:, ::-1] if copy % 2 else landed
+        for mirrored in (0, 1):
+            near, far = (
+                width * copies[(copies % 2 == mirrored) & part] for part in (~is_far, is_far)
+            )
+            below = np.zeros(edges.shape)
+            for shift in near:
+                below += self.noise.cdf(edges + shift)
+            if len(far):  # heavy tails reach many copies, whose sum is smooth enough to tabulate
+                marks = np.linspace(edges.min(), edges.max(), TAIL_MARKS)
+                below += np.interp(edges, marks, self.noise.cdf(marks + far[:, None]).sum(axis=0))
+            laws += np.diff(below)[:, :: -1 if mirrored else 1]
         return laws + np.outer(1 - laws.sum(axis=1), self.uniform_law())
+
+    def _copies_reached(self, means: Floats, tail: float) -> Ints:
+        reach = self.noise.ppf(np.array([tail, 1 - tail])) + means[[0, -1]]
+        ends = np.floor((reach - self.low) / (self.high - self.low))
+        first, last = ends.clip(-MOST_REFLECTIONS, MOST_REFLECTIONS).astype(int)
+        return np.arange(first, last + 1)

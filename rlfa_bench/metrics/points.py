@@ -16,12 +16,17 @@ MOST_CORNER_DIMENSIONS = 12
 PROFILE_POINTS = 201
 
 
+def side_and_count(dim: int, largest_size: int) -> tuple[int, int]:
+    """How many points the sup wants on an axis, and how many it gets in all."""
+    side = math.ceil(POINTS_A_NEIGHBOURHOOD * largest_size ** (1 / (dim + 2))) + 1
+    return side, min(side**dim, MOST_SUP_POINTS)
+
+
 def sup_points(env: Any, largest_size: int) -> Floats:
     """A lattice over the region, with its corners and the environment's landmarks."""
     # Fixed, so that every seed and algorithm is judged at the same points.
     rng = np.random.default_rng(0)
-    side = math.ceil(POINTS_A_NEIGHBOURHOOD * largest_size ** (1 / (env.dim + 2))) + 1
-    wanted = min(side**env.dim, MOST_SUP_POINTS)
+    side, wanted = side_and_count(env.dim, largest_size)
     marks = [checks.points("landmarks", getattr(env, "landmarks", np.empty((0, env.dim))), env.dim)]
     if not hasattr(env, "region"):
         drawn = marks[0] if len(marks[0]) else env.draw_states(max(wanted, 1024), rng)

@@ -18,6 +18,7 @@ from rlfa_bench.core.transitions import Transitions
 from rlfa_bench.envs.contract import is_discounted
 from rlfa_bench.envs.simulate import follow
 from rlfa_bench.metrics.discounted import AGAINST_TRUTH, METRICS, Meter, read_only
+from rlfa_bench.metrics.points import side_and_count
 from rlfa_bench.truth.discounted import why_no_truth
 
 MOST_STEPS = 2**31 - 1
@@ -67,7 +68,10 @@ class DiscountedSampling(ABC):
         return self._wanted or [*(AGAINST_TRUTH if has_model else ["policy_return"]), "seconds"]
 
     def memory(self, env: Any) -> float:
-        return 8.0 * self.sizes[-1] * (4 * env.dim + 5)
+        # Every size's estimate is kept until the truth is known.
+        points = side_and_count(env.dim, self.sizes[-1])[1] + STATIONARY_STATES
+        measuring = points * env.n_actions * (len(self.sizes) + 3 * env.dim + 4)
+        return 8.0 * (self.sizes[-1] * (4 * env.dim + 5) + measuring)
 
     def measure(
         self, env: Any, new_learner: Callable[[], Any], streams: Streams, cache: ArrayCache

@@ -1,0 +1,221 @@
+"""Discounted Q* against published values, closed forms and plain linear algebra."""
+
+from itertools import islice, pairwise
+
+import numpy as np
+import pytest
+from discounted_problems import Drift, Guess, policy_iteration, random_table
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import integrate, stats
+
+from rlfa_bench import AdditiveNoiseEnv, FiniteEnv, InputError, ground_truth
+from rlfa_bench.core.array_cache import ArrayCache
+from rlfa_bench.core.streams import Streams
+from rlfa_bench.envs.additive import REFLECT
+from rlfa_bench.envs.cone import Cone
+from rlfa_bench.envs.control import Control
+from rlfa_bench.envs.grid import Grid
+from rlfa_bench.envs.grid_axis import Axis
+from rlfa_bench.envs.manufactured import Manufactured
+from rlfa_bench.envs.replacement import Replacement
+from rlfa_bench.envs.unbounded import Unbounded
+from rlfa_bench.metrics.points import sup_points
+from rlfa_bench.sampling.trajectory import Trajectory
+from rlfa_bench.truth import discounted
+from rlfa_bench.truth.discounted import grid_truths, solve, truths
+
+
+def v_star(env):
+    q, error = ground_truth(env, env.nodes)
+    assert error < 1e-7
+    return q.max(axis=1)
+
+
+def test_putermans_two_states():
+    env = FiniteEnv([[[0.5, 0.5], [0, 1]], [[0, 1], [0, 1]]], [[5, 10], [-1, -1]], 0.95)
+    assert v_star(env) == pytest.approx([-8.571429, -20], abs=1e-6)
+
+
+def test_forest_management():
+    wait, cut = [[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]], [[1, 0, 0]] * 3
+    env = FiniteEnv(np.stack([wait, cut], axis=1), [[0, 0], [0, 1], [4, 2]], 0.9)
+    assert v_star(env) == pytest.approx([26.244, 29.484, 33.484], abs=1e-7)
+
+
+def test_optimal_replacement_has_its_published_solution():
+    env, wear, threshold = Replacement(), np.linspace(0, 10, 41), 4.86649692519
+    below = np.minimum(wear, threshold)
+    values = env.q_star(wear).max(axis=1)
+    assert env.threshold == pytest.approx(threshold, abs=1e-10)
+    assert values[0] == pytest.approx(-18.66496925191, abs=1e-10)
+    assert values == pytest.approx(-10 * below + 30 * np.expm1(0.2 * (below - threshold)))
+
+
+def test_the_cone_has_the_mean_distance_of_quadrature():
+    distance = 4 * integrate.dblquad(np.hypot, 0, 0.5, 0, 0.5)[0]
+    peak = np.sqrt(2) / 2 + 0.25
+    assert Cone(2, 0.5).q_star([0.5, 0.5])[0, 0] == pytest.approx(2 * peak - distance, abs=1e-8)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    st.integers(0, 1000),
+    st.integers(1, 50),
+    st.integers(1, 5),
+    st.sampled_from([0.1, 0.9, 0.999]),
+    st.sampled_from([0, 0.02, 0.5, 1]),
+)
+def test_tables_are_solved_within_their_bound(seed, n_states, n_actions, gamma, ending):
+    laws, rewards, ends = random_table(seed, n_states, n_actions, ending)
+    env = FiniteEnv(laws, rewards, gamma, ends)
+    q, error = ground_truth(env, env.nodes)
+    assert np.abs(q - policy_iteration(laws, rewards, ends, gamma)).max() <= error + 1e-9 < 1e-6
+
+
+@pytest.mark.parametrize("episodic", [False, True])
+def test_a_slow_corridor_takes_few_sweeps_however_its_states_are_numbered(episodic):
+    n, rng = 200, np.random.default_rng(0)
+    names, laws = rng.permutation(n), np.zeros((n, 2, n))
+    for action, right in enumerate([0.45, 0.55]):
+        laws[names, action, np.append(names[1:], names[-1])] += right
+        laws[names, action, np.append(names[0], names[:-1])] += 1 - right
+    rewards, ends = rng.random(laws.shape), np.zeros(laws.shape, bool)
+    ends[..., names[-1]] = episodic
+    solution = solve(FiniteEnv(laws, rewards, 0.9999, ends), 0.9999)
+    exact = policy_iteration(laws, rewards, ends, 0.9999).max(axis=1)
+    assert solution.sweeps <= 3
+    assert solution.values == pytest.approx(exact, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("env", "levels", "reached"),
+    [
+        (Manufactured(), 5, 2e-5),
+        (Manufactured(2, n_actions=5), 3, 3e-4),
+        (Manufactured(3), 2, 1e-3),
+        (Manufactured(1, 0.999), 5, 5e-3),
+        (Manufactured(1, 0.999, 20, state_noise=0.01), 5, 1e-3),
+        (Manufactured(2, state_noise=1e-4), 4, 5e-2),
+        (Manufactured(state_noise=5), 3, 1e-3),
+        (Cone(), 2, 1e-9),
+        (Cone(2, 0.9, 5), 3, 1e-4),
+        (Replacement(), 6, 2e-4),
+        (Replacement(0.99), 6, 3e-3),
+    ],
+)
+def test_grids_reach_closed_forms_and_do_not_understate_their_error(env, levels, reached):
+    between = env.draw_states(200, np.random.default_rng(0))
+    states = np.concatenate([sup_points(env, 1024), between])
+    for truth in islice(grid_truths(env, states, ArrayCache()), levels):
+        actual = np.abs(truth.q(states) - env.q_star(states)).max()
+        assert actual <= truth.error + 1e-10
+    assert actual < reached
+
+
+class Autoregression(AdditiveNoiseEnv):
+    """On the whole line, with a quadratic value."""
+
+    def __init__(self):
+        super().__init__(0.8, 1, 1, stats.norm(scale=0.5), (-2, 2), "none")
+
+    def reward(self, states, actions):
+        return states[:, 0] ** 2
+
+    def mean_next(self, states, actions):
+        return 0.7 * states
+
+
+def test_a_grid_without_a_boundary_finds_a_quadratic():
+    x, curvature = np.linspace(-2, 2, 21), 1 / (1 - 0.8 * 0.7**2)
+    q, error = ground_truth(Autoregression(), x, 1e-4)
+    assert np.abs(q[:, 0] - curvature * (x**2 + 0.5**2 * 0.8 / 0.2)).max() <= error <= 1e-4
+
+
+@pytest.mark.parametrize(
+    "env",
+    [
+        Control(2),
+        Unbounded(),
+        Unbounded(1, tails="cauchy"),
+        Drift(),
+        Drift(boundary="clip", noise=[stats.expon(scale=0.3), stats.t(3, scale=0.2)]),
+    ],
+)
+def test_q_star_from_a_grid_solves_bellmans_equation_under_the_sampler(env):
+    rng, n = np.random.default_rng(0), 40_000
+    states = env.draw_states(4, rng)
+    truth = next(t for t in truths(env, states, ArrayCache()) if t.error < 2e-3)
+    for row, state in enumerate(states):
+        action = row % env.n_actions
+        rewards, next_states = env.step(np.tile(state, (n, 1)), np.full(n, action), rng)
+        targets = rewards + env.gamma * truth.q(next_states).max(axis=1)
+        margin = 4 * stats.sem(targets) + 2 * truth.error
+        assert targets.mean() == pytest.approx(truth.q(states)[row, action], abs=margin)
+
+
+def test_reflected_heavy_tails_have_the_wrapped_cauchy_law():
+    means, scale = np.array([-0.2, 0.4, 1.1]), 0.1
+    axis = Axis(0, 1, REFLECT, stats.cauchy(scale=scale), 16)
+
+    def density(x):
+        waves = np.cos(np.pi * (x - means)), np.cos(np.pi * (x + means))
+        return sum(np.sinh(np.pi * scale) / (np.cosh(np.pi * scale) - wave) / 2 for wave in waves)
+
+    cells = pairwise([0, *axis.edges, 1])
+    exact = np.column_stack([integrate.quad_vec(density, *cell)[0] for cell in cells])
+    assert axis.laws(means) == pytest.approx(exact, abs=1e-6)
+
+
+def measured(env, offset):
+    """Of a learner that is always `offset` above a truth."""
+    best = next(islice(truths(env, sup_points(env, 64), ArrayCache()), 3, None))
+    learner = Guess(lambda states: best.q(states) + offset)
+    sampling = Trajectory([64], metrics=["sup_error"])
+    return sampling.measure(env, lambda: learner, Streams(), ArrayCache())
+
+
+@pytest.mark.parametrize("offset", [1.0, 0.01])
+def test_the_truth_is_refined_to_a_hundredth_of_the_smallest_error(offset):
+    result = measured(Control(), offset)
+    assert offset / 10_000 < result.truth_errors["sup_error"] < offset / 100
+    assert result.values["sup_error"] == pytest.approx([offset], rel=0.01)
+    assert "estimate" in result.truth
+
+
+def test_a_precision_out_of_reach_is_reported_as_it_is(monkeypatch):
+    monkeypatch.setitem(discounted.MOST_CELLS, 1, 256)
+    result = measured(Control(), 1e-6)
+    assert result.truth_errors["sup_error"] > result.values["sup_error"][0] / 100
+    assert ground_truth(Control(), [0.3], 1e-12)[1] > 1e-12
+
+
+def test_a_cached_truth_is_not_solved_again_unless_its_file_is_damaged(tmp_path, monkeypatch):
+    solved = []
+    monkeypatch.setattr(discounted, "solve", lambda *given: solved.append(1) or solve(*given))
+
+    def q(env, scope):
+        solved.clear()
+        states = np.array([[0.3]])
+        return next(truths(env, states, ArrayCache(tmp_path, scope))).q(states)
+
+    first = q(Control(), "a")
+    assert (q(Control(), "a") == first).all()
+    assert not solved
+    cut, emptied, flipped, _ = sorted(tmp_path.iterdir())
+    cut.write_bytes(cut.read_bytes()[:200])
+    emptied.write_bytes(b"")
+    content = flipped.read_bytes()
+    flipped.write_bytes(content[:200] + bytes([content[200] ^ 1]) + content[201:])
+    assert (q(Control(), "a") == first).all()
+    assert len(solved) == 3
+    assert q(Control(gamma=0.5), "b").max() < first.min() / 2
+
+
+def test_problems_without_a_truth_are_refused_with_the_way_out():
+    with pytest.raises(InputError, match="env=manufactured"):
+        ground_truth(Control(4), np.zeros(4))
+    with pytest.raises(InputError, match="take fewer cells"):
+        Grid(Control(3), 100_000)
+    with pytest.raises(InputError, match="NaN"):
+        ground_truth(Control(), [np.nan])
