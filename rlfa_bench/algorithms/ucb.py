@@ -13,6 +13,7 @@ from rlfa_bench.core.arrays import Floats
 from rlfa_bench.envs.horizon.contract import Episodes, Problem, States
 from rlfa_bench.envs.horizon.policies import greedy
 
+Tables = tuple[Floats, Floats]  # the policy and Q, with shape (H, states, actions)
 AFTER_LAST_STEP = np.zeros(1)
 
 
@@ -37,11 +38,15 @@ class UCB:
 
     def memory(self, env: Any, size: int) -> float:
         problem = Problem.of(env)
-        functions, states = self.bonus.basis_size(problem, size), problem.n_states or GROWTH * size
+        functions = self.bonus.basis_size(problem, size)
+        # Regret is measured at the states of a model, and of a coarser one if it is not exact.
+        states = problem.n_states or GROWTH * (size + len(env.model().states))
         by_state = (problem.n_actions + 1) * (functions + problem.dim + 2)
         needed = 8.0 * (problem.horizon + 1) * (functions**2 + states * by_state)
         checks.fits_in_memory(
-            f"Algorithm 2 over {size:,} episodes", needed, "take fewer episodes, or fewer features"
+            f"Algorithm 2 over {size:,} episodes",
+            needed,
+            "take fewer episodes or features, or an environment with fewer states or cells",
         )
         return needed
 
@@ -50,18 +55,18 @@ class UCB:
         low, high = problem.value_range
         beta = high - low if self.beta is None else self.beta
         self._steps = [
-            TrackedStates(new_ridge(), beta, (low, high)) for _ in range(problem.horizon)
+            TrackedStates(new_ridge(), problem.n_actions, beta, (low, high))
+            for _ in range(problem.horizon)
         ]
-        self._tables: tuple[Floats, Floats] | None = None
+        self._tables: Tables | None = None
         if problem.n_states is not None:
             # All states are tracked from the start, so an episode's cost never grows.
-            self._features = np.ascontiguousarray(
-                self._problem.features(np.arange(problem.n_states))
-            )
+            self._features = self._problem.features(np.arange(problem.n_states))
             self._read_tables = self._track(self._features)
             self._tables = self._read_tables()
 
     def learn(self, episodes: Episodes) -> None:
+        self._problem.check_episodes(episodes)
         for i in range(episodes.actions.shape[1]):
             states, actions = episodes.states[:-1, i], episodes.actions[:, i].tolist()
             rewards, values, successor = episodes.rewards[:, i].tolist(), AFTER_LAST_STEP, 0
@@ -76,8 +81,10 @@ class UCB:
 
     def q(self, h: int, states: States) -> Floats:
         """The optimistic Q_h, with shape (states, actions). Steps count from 0."""
-        if not self._steps:
-            raise checks.InputError("call begin before q")
+        if not 0 <= h < len(self._steps):
+            raise checks.InputError(
+                f"there is no step {h}" if self._steps else "call begin before q"
+            )
         return self._steps[h].q_at(self._problem.features(self._problem.checked(states)))
 
     def policy(self, h: int, states: States) -> Floats:
@@ -85,21 +92,17 @@ class UCB:
             return self._tables[0][h].take(states, axis=0)
         return greedy(self._steps[h].q_at(self._problem.features(states)), self.epsilon)
 
-    def watch(self, states: States) -> Callable[[], tuple[Floats, Floats]]:
+    def watch(self, states: States) -> Callable[[], Tables]:
         """A cheap way to read the policy and Q at these states, for all steps, again and again."""
         if self._tables is not None and np.array_equal(states, np.arange(len(self._features))):
             return lambda: self._tables  # type: ignore[return-value]
         return self._track(self._problem.features(self._problem.checked(states)))
 
-    def _track(self, features: Floats) -> Callable[[], tuple[Floats, Floats]]:
-        places = []
-        for step in self._steps:
-            first = step.add(features)
-            step.refresh(updated=False)
-            places.append((step, slice(first, first + len(features))))
+    def _track(self, features: Floats) -> Callable[[], Tables]:
+        places = [(step, step.watch(features)) for step in self._steps]
 
-        def tables() -> tuple[Floats, Floats]:
-            q = np.array([step.q(positions) for step, positions in places], order="C")
+        def tables() -> Tables:
+            q = np.array([step.q[rows] for step, rows in places])
             return greedy(q, self.epsilon), q
 
         return tables

@@ -4,6 +4,7 @@ A sample's target is its reward plus the value of its successor. Values change w
 so successors are given as positions in the array of values.
 """
 
+import math
 from typing import Protocol
 
 import numpy as np
@@ -22,17 +23,21 @@ class GrowingRidge(Protocol):
 
     weights: Floats
     direction: Floats
+    grows: bool  # whether each update adds a basis function
 
     def update(self, point: Floats, reward: float, successor: int, values: Floats) -> None: ...
 
-    def basis(self, points: Floats, first: int = 0) -> Floats:
-        """The basis functions from `first` on, with shape (functions, points)."""
+    def described(self, features: Floats) -> tuple[Floats, Floats]:
+        """From features (n, actions, d), the basis (n, actions, functions) and the variances."""
 
-    def variances(self, points: Floats, basis: Floats) -> Floats: ...
+    def newest(self, points: Floats, first: int) -> Floats:
+        """The basis functions from `first` on, with shape (functions, points)."""
 
 
 class GrowingLinearRidge:
     """Keeps Λ⁻¹ and, for each successor, the sum of the features that led to it."""
+
+    grows = False
 
     def __init__(self, dim: int, penalty: float) -> None:
         self._inverse = np.eye(dim) / penalty
@@ -45,15 +50,17 @@ class GrowingLinearRidge:
         state = self._inverse, self._reward_sum, self._sums, self.weights, self.direction
         _update_linear(point, reward, successor, values, *state)
 
-    def basis(self, points: Floats, first: int = 0) -> Floats:
-        return points.T[first:]
+    def described(self, features: Floats) -> tuple[Floats, Floats]:
+        return features, _quadratic_forms(self._inverse, features)
 
-    def variances(self, points: Floats, basis: Floats) -> Floats:
-        return np.vecdot(points.dot(self._inverse), points)
+    def newest(self, points: Floats, first: int) -> Floats:
+        return points.T[first:]
 
 
 class GrowingKernelRidge:
     """The basis is k(z_i, ·). Keeps W, the inverse of the Cholesky factor of K + λI."""
+
+    grows = True
 
     def __init__(self, kernel: Kernel, dim: int, penalty: float) -> None:
         self._kernel, self._penalty = kernel, penalty
@@ -69,7 +76,7 @@ class GrowingKernelRidge:
         self._whitener = with_room(self._whitener, k + 1, k + 1)
         old, whitener = self._whitener[:k, :k], self._whitener[: k + 1, : k + 1]
 
-        column = self.basis(point[None])[:, 0]
+        column = self._kernel(point[None], self._points)[0]
         whitened = old @ column[:k]
         pivot = column[k] + self._penalty - whitened @ whitened
         if not pivot > 0:
@@ -81,12 +88,15 @@ class GrowingKernelRidge:
         self.direction = whitener[k] / np.sqrt(self._penalty)
         self.weights = (whitener @ (self._rewards + values[self._successors])) @ whitener
 
-    def basis(self, points: Floats, first: int = 0) -> Floats:
-        return self._kernel(self._points[first:], points)
+    def described(self, features: Floats) -> tuple[Floats, Floats]:
+        points, k = features.reshape(-1, features.shape[-1]), len(self._points)
+        basis = self._kernel(points, self._points)
+        whitened = basis @ self._whitener[:k, :k].T
+        variances = (self._kernel.diagonal(points) - np.vecdot(whitened, whitened)) / self._penalty
+        return basis.reshape(*features.shape[:2], k), variances.reshape(features.shape[:2])
 
-    def variances(self, points: Floats, basis: Floats) -> Floats:
-        whitened = basis.T @ self._whitener[: len(basis), : len(basis)].T
-        return (self._kernel.diagonal(points) - np.vecdot(whitened, whitened)) / self._penalty
+    def newest(self, points: Floats, first: int) -> Floats:
+        return self._kernel(self._points[first:], points)
 
 
 def with_room(array: Floats, *shape: int) -> Floats:
@@ -97,7 +107,10 @@ def with_room(array: Floats, *shape: int) -> Floats:
     ]
     if tuple(sizes) == array.shape:
         return array
-    larger = np.zeros(sizes)
+    # On a cache line, so that no vector load straddles two
+    buffer = np.zeros(math.prod(sizes) + 8)
+    start = -buffer.ctypes.data % 64 // 8
+    larger = buffer[start : start + math.prod(sizes)].reshape(sizes)
     larger[tuple(map(slice, array.shape))] = array
     return larger
 
@@ -108,6 +121,17 @@ def _dot(x: Floats, y: Floats) -> float:
     for i in range(len(y)):
         total += x[i] * y[i]
     return total
+
+
+@compiled()
+def _quadratic_forms(matrix: Floats, features: Floats) -> Floats:
+    forms = np.zeros(features.shape[:2])
+    for state, a in np.ndindex(forms.shape):
+        point = features[state, a]
+        for i in range(len(point)):
+            if point[i]:
+                forms[state, a] += point[i] * _dot(matrix[i], point)
+    return forms
 
 
 @compiled()

@@ -8,109 +8,122 @@ import numpy as np
 
 from rlfa_bench.approximators.growing_ridge import GrowingRidge, with_room
 from rlfa_bench.core.arrays import Floats
-from rlfa_bench.core.compiled import compiled
+from rlfa_bench.core.compiled import compiled, inlined, kernel
+from rlfa_bench.neighbours.lanes import WIDTH, larger, load, splat, store
 
-# States taken at a time, so that their running sums stay in the first cache
-CHUNK = 512
+Limits = tuple[float, float, float]  # β, and the range of Q
 
 
 class TrackedStates:
-    """Q = clip(fit + β·√variance, low, high). `values` is its maximum over actions."""
+    """Q = clip(fit + β·√variance, low, high). `values` is its maximum over actions, and `q` holds
+    it whole for the states up to the last one that is watched."""
 
-    def __init__(self, ridge: GrowingRidge, beta: float, value_range: tuple[float, float]) -> None:
+    def __init__(
+        self, ridge: GrowingRidge, n_actions: int, beta: float, value_range: tuple[float, float]
+    ) -> None:
         self.ridge, self._limits = ridge, (float(beta), *value_range)
-        self._count = self._functions = 0
-        # The last axis counts states in all of these.
-        self._features = self._basis = np.zeros((0, 0, 0))  # (d or functions, actions, ·)
-        self._variances = self._q = np.zeros((0, 0))  # (actions, ·)
-        self._values = self.values = np.zeros(0)
+        self._count, self._functions = 0, len(ridge.weights)
+        # For each 64 states and each action: their variances, then each basis function's values.
+        # A refresh reads this once from end to end, and is as fast as memory allows.
+        self._table = np.zeros((0, n_actions, 1 + self._functions, WIDTH))
+        self._features: Floats = np.zeros((0, n_actions, 0))  # kept only if the basis grows
+        self.values, self.q = np.zeros(0), np.zeros((0, n_actions))
 
     def add(self, features: Floats) -> int:
         """Track states with features (n, actions, d), from the next refresh on. Gives the position
         of the first."""
-        n, n_actions, dim = features.shape
-        first, count = self._count, self._count + n
-        basis, variances = self._described(features)
-        if count > len(self._values):
-            self._values = with_room(self._values, count)
-            room = n_actions, len(self._values)
-            self._features = with_room(self._features, dim, *room)
-            self._basis = with_room(self._basis, len(basis), *room)
-            self._variances, self._q = with_room(self._variances, *room), with_room(self._q, *room)
-        self._features[..., first:count] = features.T
-        self._basis[: len(basis), :, first:count] = basis
-        self._variances[:, first:count] = variances
-        self._count, self._functions, self.values = count, len(basis), self._values[:count]
+        first, count = self._count, self._count + len(features)
+        if count > len(self.values):
+            blocks = -(-count // WIDTH)
+            self._table = with_room(self._table, blocks, *self._table.shape[1:])
+            self.values = np.zeros(blocks * WIDTH)
+        if self.ridge.grows:
+            self._features = with_room(self._features, len(self.values), *features.shape[1:])
+            self._features[first:count] = features
+            self._catch_up()
+        _put(*self.ridge.described(features), self._table, first)
+        self._count = count
         return first
 
-    def refresh(self, updated: bool = True) -> None:
-        """Call once after each update of the ridge, or with `updated` false after `add`."""
-        ridge, count = self.ridge, self._count
-        if not count:
-            return
-        if len(ridge.weights) > self._functions:
-            first, self._functions = self._functions, len(ridge.weights)
-            points = self._features[..., :count].reshape(len(self._features), -1).T
-            self._basis = with_room(self._basis, self._functions, *self._q.shape)
-            rows = ridge.basis(points, first).reshape(-1, len(self._q), count)
-            self._basis[first : self._functions, :, :count] = rows
-        direction = ridge.direction if updated else 0 * ridge.direction
-        kept = self._basis, self._variances, self._q, self.values
-        _optimistic(ridge.weights, direction, *kept, *self._limits)
+    def watch(self, features: Floats) -> slice:
+        """Track states at once, and give their rows of `q`."""
+        rows = slice(self.add(features), self._count)
+        self.q = np.zeros((self._count, features.shape[1]))
+        self._sweep(0 * self.ridge.direction)
+        return rows
 
-    def q(self, positions: slice) -> Floats:
-        return self._q[:, positions].T
+    def refresh(self) -> None:
+        """Call once after each update of the ridge."""
+        if self.ridge.grows:
+            self._catch_up()
+        self._sweep(self.ridge.direction)
 
     def q_at(self, features: Floats) -> Floats:
         """At states that are not tracked."""
-        basis, variances = self._described(features)
-        q, weights = np.empty(variances.shape), self.ridge.weights
-        arrays = np.ascontiguousarray(basis), variances, q, np.empty(len(features))
-        _optimistic(weights, np.zeros(len(weights)), *arrays, *self._limits)
-        return q.T
+        return _optimistic_at(*self.ridge.described(features), self.ridge.weights, self._limits)
 
-    def _described(self, features: Floats) -> tuple[Floats, Floats]:
-        n, n_actions, dim = features.shape
-        points = features.swapaxes(0, 1).reshape(-1, dim)
-        basis = self.ridge.basis(points)
-        variances = self.ridge.variances(points, basis)
-        return basis.reshape(len(basis), n_actions, n), variances.reshape(n_actions, n)
+    def _sweep(self, direction: Floats) -> None:
+        _sweep(self._table, self.ridge.weights, direction, self._limits, self.values, self.q)
+
+    def _catch_up(self) -> None:
+        first, self._functions = self._functions, len(self.ridge.weights)
+        blocks, n_actions = len(self.values) // WIDTH, self._table.shape[1]
+        if self._functions > first:
+            self._table = with_room(self._table, blocks, n_actions, 1 + self._functions, WIDTH)
+        if self._functions > first and blocks:
+            points = self._features[: len(self.values)].reshape(-1, self._features.shape[-1])
+            rows = self.ridge.newest(points, first).reshape(-1, blocks, WIDTH, n_actions)
+            self._table[:blocks, :, 1 + first : 1 + self._functions] = rows.transpose(1, 3, 0, 2)
+
+
+@inlined
+def _optimistic(fit: float, variance: float, limits: Limits) -> float:
+    beta, low, high = limits
+    return max(low, min(fit + beta * np.sqrt(max(variance, 0.0)), high))
+
+
+@kernel
+def _put(basis: Floats, variances: Floats, table: Floats, first: int) -> None:
+    for state in range(len(basis)):
+        block, lane = divmod(first + state, WIDTH)
+        for a in range(basis.shape[1]):
+            table[block, a, 0, lane] = variances[state, a]
+            for i in range(basis.shape[2]):
+                table[block, a, 1 + i, lane] = basis[state, a, i]
+
+
+@compiled()
+def _optimistic_at(basis: Floats, variances: Floats, weights: Floats, limits: Limits) -> Floats:
+    q = np.empty_like(variances)
+    for state, a in np.ndindex(q.shape):
+        fit = 0.0
+        for i in range(len(weights)):
+            fit += weights[i] * basis[state, a, i]
+        q[state, a] = _optimistic(fit, variances[state, a], limits)
+    return q
 
 
 @compiled(fastmath={"contract", "nnan", "nsz"})
-def _optimistic(
-    weights: Floats,
-    direction: Floats,
-    basis: Floats,
-    variances: Floats,
-    q: Floats,
-    values: Floats,
-    beta: float,
-    low: float,
-    high: float,
+def _sweep(
+    table: Floats, weights: Floats, direction: Floats, limits: Limits, values: Floats, q: Floats
 ) -> None:
-    fits, drops, size = np.empty(CHUNK), np.empty(CHUNK), len(weights)
-    values[:] = low
-    for start in range(0, len(values), CHUNK):
-        n = min(CHUNK, len(values) - start)
-        for a in range(len(q)):
-            fits[:n], drops[:n] = 0.0, 0.0
-            for i in range(0, size - 3, 4):
-                b0, b1 = basis[i, a, start:], basis[i + 1, a, start:]
-                b2, b3 = basis[i + 2, a, start:], basis[i + 3, a, start:]
-                w0, w1, w2, w3 = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
-                u0, u1, u2, u3 = direction[i], direction[i + 1], direction[i + 2], direction[i + 3]
-                for j in range(n):
-                    x0, x1, x2, x3 = b0[j], b1[j], b2[j], b3[j]
-                    fits[j] += w0 * x0 + w1 * x1 + w2 * x2 + w3 * x3
-                    drops[j] += u0 * x0 + u1 * x1 + u2 * x2 + u3 * x3
-            for i in range(size - size % 4, size):
-                b0, w0, u0 = basis[i, a, start:], weights[i], direction[i]
-                for j in range(n):
-                    fits[j] += w0 * b0[j]
-                    drops[j] += u0 * b0[j]
-            variance, row, best = variances[a, start:], q[a, start:], values[start:]
-            for j in range(n):
-                left = max(variance[j] - drops[j] ** 2, 0.0)
-                value = max(low, min(fits[j] + beta * np.sqrt(left), high))
-                variance[j], row[j], best[j] = left, value, max(best[j], value)
+    _, n_actions, rows, _ = table.shape
+    work = np.empty((3, WIDTH))
+    fits, variances, optimistic = work[0], work[1], work[2]
+    for block in range(len(values) // WIDTH):
+        store(values, block, splat(limits[1]))
+        for a in range(n_actions):
+            first = (block * n_actions + a) * rows
+            fit = drop = splat(0.0)
+            for i in range(len(weights)):
+                basis = load(table, first + 1 + i)
+                fit, drop = fit + splat(weights[i]) * basis, drop + splat(direction[i]) * basis
+            variance = load(table, first) - drop * drop
+            store(table, first, variance)
+            store(fits, 0, fit)
+            store(variances, 0, variance)
+            for lane in range(WIDTH):
+                optimistic[lane] = _optimistic(fits[lane], variances[lane], limits)
+            store(values, block, larger(load(values, block), load(optimistic, 0)))
+            for lane in range(min(WIDTH, len(q) - block * WIDTH)):
+                q[block * WIDTH + lane, a] = optimistic[lane]

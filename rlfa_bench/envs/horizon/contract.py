@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.core.compiled import chunks
+from rlfa_bench.core.compiled import chunks, kernel
 
 States = NDArray[Any]
 # (h, states) -> (n, actions), holding probabilities for a policy and values for a Q function
@@ -101,6 +101,21 @@ class Problem:
             return indices("states", states, self.n_states)
         return checks.points("states", states, self.state_dim)
 
+    def check_episodes(self, episodes: "Episodes") -> None:
+        """For compiled code, which trusts its indices. Cheap enough to call for every episode."""
+        states, actions, shape = episodes.states, episodes.actions, episodes.rewards.shape
+        if not (
+            actions.shape == shape == (self.horizon, *shape[1:2])
+            and states.shape[:2] == (self.horizon + 1, *shape[1:])
+        ):
+            raise InputError(
+                f"episodes must hold {self.horizon + 1} states and {self.horizon} actions and "
+                f"rewards each; got shapes {states.shape}, {actions.shape} and {shape}"
+            )
+        indices("actions", actions.ravel(), self.n_actions)
+        if self.n_states is not None:
+            indices("states", states.ravel(), self.n_states)
+
     def inputs(self, states: States, actions: Ints) -> Floats:
         """The features of one action in each state, with shape (n, d)."""
         inputs = np.empty((len(actions), self.dim))
@@ -129,9 +144,17 @@ class Episodes:
 def indices(name: str, values: Any, limit: int) -> Ints:
     array = np.asarray(values)
     whole = array.ndim == 1 and array.dtype.kind in "iu"
-    if not whole or (array.size and not 0 <= array.min() <= array.max() < limit):
+    if not whole or not _all_below(array, limit):
         raise InputError(f"{name} must be a flat array of whole numbers from 0 to {limit - 1}")
     return array
+
+
+@kernel
+def _all_below(values: Ints, limit: int) -> bool:
+    inside = True
+    for value in values:
+        inside &= 0 <= value < limit
+    return inside
 
 
 def has_horizon(env: Any) -> bool:

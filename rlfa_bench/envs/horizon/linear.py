@@ -11,7 +11,7 @@ import numpy as np
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
-from rlfa_bench.core.compiled import compiled
+from rlfa_bench.core.compiled import compiled, inlined
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import States
 from rlfa_bench.envs.horizon.mixture import Components, MixtureMDP, MixtureModel, random_laws
@@ -102,30 +102,54 @@ class ContinuousLinearMDP(MixtureMDP):
         return self._knots[2]
 
     def features(self, states: States) -> Floats:
-        return _interpolate(self._knots[0], states[:, 0])
+        return _interpolate(self._knots[0], states)
 
     def weights(self, states: States) -> Floats:
-        return _interpolate(self._knots[1], states[:, 0])
+        return _interpolate(self._knots[1], states)
+
+    def weights_of(self, states: States, actions: Ints) -> Floats:
+        return _interpolate_taken(self._knots[1], states, actions)
 
     def draw_states(self, n: int, rng: np.random.Generator) -> Floats:
         return rng.random((n, 1))
 
     def state_in(self, cells: Ints, rng: np.random.Generator) -> Floats:
-        return ((cells + rng.random(len(cells))) / self.n_cells)[:, None]
+        return _within(cells, rng.random((len(cells), 1)), self.n_cells)
 
     def model(self, coarse: bool = False) -> MixtureModel:
         n = self.n_cells * (self.nodes_per_cell // 2 if coarse else self.nodes_per_cell)
         return MixtureModel(self.components, self.weights, (np.arange(n)[:, None] + 0.5) / n, False)
 
 
+@inlined
+def _between(knots: Floats, x: float, out: Floats) -> None:
+    """Fill `out` with the rows of `knots` interpolated at x."""
+    cells = len(knots) - 1
+    cell = max(0, min(int(x * cells), cells - 1))
+    share, left, right = x * cells - cell, knots[cell], knots[cell + 1]
+    for j in range(len(out)):
+        out[j] = (1 - share) * left[j] + share * right[j]
+
+
 @compiled()
-def _interpolate(knots: Floats, x: Floats) -> Floats:
-    cells, n_actions, dim = len(knots) - 1, knots.shape[1], knots.shape[2]
-    values = np.empty((len(x), n_actions, dim))
-    for i in range(len(x)):
-        cell = max(0, min(int(x[i] * cells), cells - 1))
-        share = x[i] * cells - cell
-        for a in range(n_actions):
-            for j in range(dim):
-                values[i, a, j] = (1 - share) * knots[cell, a, j] + share * knots[cell + 1, a, j]
+def _interpolate(knots: Floats, states: Floats) -> Floats:
+    rows = knots.reshape(len(knots), -1)
+    values = np.empty((len(states), rows.shape[1]))
+    for i in range(len(states)):
+        _between(rows, states[i, 0], values[i])
+    return values.reshape(len(states), *knots.shape[1:])
+
+
+@compiled(boundscheck=True)
+def _interpolate_taken(knots: Floats, states: Floats, actions: Ints) -> Floats:
+    values = np.empty((len(states), knots.shape[2]))
+    for i in range(len(states)):
+        _between(knots[:, actions[i]], states[i, 0], values[i])
     return values
+
+
+@compiled()
+def _within(cells: Ints, uniforms: Floats, n_cells: int) -> Floats:
+    for i in range(len(cells)):
+        uniforms[i, 0] = (cells[i] + uniforms[i, 0]) / n_cells
+    return uniforms

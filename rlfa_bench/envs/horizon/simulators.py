@@ -59,7 +59,12 @@ class EpisodicSimulator:
                 return env.play(np.array([policy(h, env.states) for h in steps], float), n, rng)
             states, actions, rewards = [env.start(n, rng)], [], []
             for h in steps:
-                actions.append(choose(policy(h, states[h]), rng))
+                chances = np.asarray(policy(h, states[h]), float)
+                if chances.shape != (n, env.n_actions):
+                    raise InputError(
+                        f"a policy must give shape {n, env.n_actions}, got {chances.shape}"
+                    )
+                actions.append(choose(chances, rng))
                 gains, next_states = env.step(h, states[h], actions[h], rng)
                 rewards.append(gains)
                 states.append(next_states)
