@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Collection
+from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, TypeVar
@@ -93,6 +94,7 @@ def probabilities(name: str, values: Any) -> Floats:
     return array
 
 
+@cache
 def total_memory() -> int:
     """In bytes. A container may have less than its machine."""
     total = psutil.virtual_memory().total
