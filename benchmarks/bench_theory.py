@@ -78,14 +78,14 @@ def greedy_design(n):
     )
 
 
-def one_response(solvers, epsilon, n):
+def one_response(solvers, epsilon, n, kernel=KERNEL):
     points, (rho, nu) = sphere(n), rng().dirichlet(np.full(n, 0.3), 2)
 
     def solved(solver):
         return solver(peers.root_of(peers.laplacian(points, points)), rho, nu, epsilon)
 
     return Contest(
-        lambda: theory.response_to(KERNEL, points, rho, nu, epsilon),
+        lambda: theory.response_to(kernel, points, rho, nu, epsilon),
         {name: partial(solved, solver) for name, solver in solvers.items()},
         1e-4,
     )
@@ -97,7 +97,7 @@ GENERAL = {
     "CVXPY with SCS": partial(peers.response_by_cvxpy, solver="SCS"),
 }
 SPECTRAL = {
-    "NumPy eigh": lambda root, rho, *rest: peers.response_by_spectrum(root, rho[None], *rest)
+    "NumPy eigh": lambda root, rho, *rest: peers.responses_by_spectrum(root, rho[None], *rest)
 }
 
 
@@ -113,7 +113,7 @@ def enumerated(name, n_states):
         ),
         "response": (
             lambda: theory.perturbation_response(env, KERNEL, 0.2).low,
-            lambda laws: peers.response_by_spectrum(root, laws, nu, 0.2),
+            lambda laws: peers.responses_by_spectrum(root, laws, nu, 0.2).max(),
             1e-4,
         ),
         "complexity": (
@@ -254,6 +254,12 @@ CASES = [
             20,
         )
         for e in (0.3, 0.03)
+    ),
+    Case(
+        "theory: response, a user's kernel, general solvers",
+        partial(one_response, GENERAL, 0.1, kernel=peers.laplacian),
+        500,
+        20,
     ),
     *both("response, ε = 0.1", partial(one_response, SPECTRAL, 0.1), 100, 2000),
     *both("sphere spectrum, d = 3", partial(sphere_spectrum, 3), 10_000, 1_000_000),

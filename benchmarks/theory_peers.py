@@ -96,8 +96,7 @@ def dual_value(squares, stiffness):
     return np.sqrt(found.fun)
 
 
-def response_by_spectrum(root, rhos, nu, epsilon):
-    """The largest over the rows of `rhos`."""
+def responses_by_spectrum(root, rhos, nu, epsilon):
     weighted = root * np.sqrt(nu)[:, None]
     variances, rotation = np.linalg.eigh(weighted.T @ weighted)
     squares, stiffness = (rhos @ root @ rotation) ** 2, np.maximum(variances, 0) / epsilon**2
@@ -109,7 +108,7 @@ def response_by_spectrum(root, rhos, nu, epsilon):
         divisors = t + (1 - t) * stiffness
         falls = ((squares / divisors**2) @ (1 - stiffness) > 0)[:, None]
         low, high = np.where(falls, t, low), np.where(falls, high, t)
-    return np.sqrt((squares / divisors).sum(axis=1).max())
+    return np.sqrt((squares / divisors).sum(axis=1))
 
 
 def response_by_slsqp(root, rho, nu, epsilon):
@@ -146,16 +145,24 @@ def every_law(moves, initial):
 
 
 def complexity(root, rhos, epsilon):
+    """Minimises a level that every response must stay under."""
     n = len(root)
+
+    def responses(nu):
+        return responses_by_spectrum(root, rhos, np.maximum(nu, 1e-12), epsilon)
+
     found = optimize.minimize(
-        lambda nu: response_by_spectrum(root, rhos, np.maximum(nu, 1e-12), epsilon) / epsilon,
-        np.full(n, 1 / n),
-        method="SLSQP",
-        bounds=[(0, 1)] * n,
-        constraints={"type": "eq", "fun": lambda nu: nu.sum() - 1},
-        options={"ftol": 1e-2},
+        lambda x: (x[-1], np.eye(n + 1)[-1]),
+        np.append(np.full(n, 1 / n), 1),
+        jac=True,
+        bounds=[(0, 1)] * (n + 1),
+        constraints=[
+            {"type": "eq", "fun": lambda x: x[:-1].sum() - 1},
+            {"type": "ineq", "fun": lambda x: x[-1] - responses(x[:-1])},
+        ],
+        options={"ftol": 1e-3},
     )
-    return found.fun * epsilon
+    return responses(found.x[:-1]).max()
 
 
 def occupancy(moves, initial, policy):

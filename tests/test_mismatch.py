@@ -97,6 +97,7 @@ def test_grids_and_sparse_models_give_what_their_tables_give(env):
     for measure in (
         lambda env: theory.pi_norm(env, g),
         lambda env: theory.occupancy(env, np.full(g.shape, 1 / g.shape[1])),
+        lambda env: [*vars(theory.greedy_loss(env, g)).values()],
         lambda env: theory.concentration_coefficient(env).high,
         lambda env: theory.perturbation_response(env, Gaussian(), 0.1).high,
     ):
@@ -173,7 +174,9 @@ def test_response_agrees_with_the_whole_spectrum_even_where_nu_has_holes(seed, l
     nu[: seed % 140] = 0
     nu /= nu.sum()
     expected = responses(kernel(points, points), rho[None], nu, epsilon)[0]
-    assert theory.response_to(kernel, points, rho, nu, epsilon) == pytest.approx(expected, rel=1e-5)
+    for given_as in (kernel, lambda x, y: kernel(x, y)):
+        found = theory.response_to(given_as, points, rho, nu, epsilon)
+        assert found == pytest.approx(expected, rel=1e-5)
 
 
 def test_response_without_mismatch_is_epsilon_for_a_space_that_holds_constants():
@@ -273,6 +276,7 @@ ENV = LinearMDP(horizon=2, n_states=3, n_actions=2, dim=2)
         (lambda: theory.concentration_coefficient(ENV, np.ones((3, 2))), "nu must sum to 1"),
         (lambda: theory.concentration_coefficient(ENV, most_policies="all"), "most_policies must"),
         (lambda: theory.response_to(Linear(), [1, 2], [2, -1], None, 0.1), "rho must not be neg"),
+        (lambda: theory.response_to(lambda x, y: 3 - x * y.T, [1, 2], None, None, 1), "not pos"),
         (lambda: theory.response_to(Linear(), [1, 2], None, None, 0), "epsilon must be above 0"),
         (lambda: theory.perturbation_response(ENV, lambda x, y: -x @ y.T, 1), "not positive semi"),
         (lambda: theory.perturbational_complexity(ENV, lambda x, y: 0 * x @ y.T, 1), "is zero"),

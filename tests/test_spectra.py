@@ -80,6 +80,13 @@ def test_samples_estimate_the_exact_spectrum():
         assert sampled.tail(n) == pytest.approx(exact.tail(n), rel=0.04)
 
 
+def test_a_smooth_kernel_on_many_points_has_the_spectrum_of_its_matrix():
+    points, weights = sphere(600, 2), np.random.default_rng(0).dirichlet(np.ones(600))
+    expected = np.linalg.eigvalsh(RBF()(points) * np.sqrt(np.outer(weights, weights)))[::-1]
+    found = theory.sample_spectrum(RBF(), points, weights)
+    np.testing.assert_allclose(found.values, expected, atol=1e-12)
+
+
 def test_weights_give_the_spectrum_under_a_gaussian_law():
     # Rasmussen and Williams, Gaussian Processes for Machine Learning, (4.39)
     nodes, weights = np.polynomial.hermite_e.hermegauss(80)

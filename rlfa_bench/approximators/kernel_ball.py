@@ -7,11 +7,11 @@ import numpy as np
 from rlfa_bench.approximators.contract import Regression, checked_inputs, checked_targets
 from rlfa_bench.approximators.kernel_ridge import Expansion
 from rlfa_bench.approximators.kernels import Kernel, checked_kernel
-from rlfa_bench.approximators.krylov import projections
+from rlfa_bench.approximators.krylov import projections, triangle
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.core.compiled import chunks
+from rlfa_bench.core.compiled import compiled
 
 TOLERANCE = 1e-9  # of the fitted values, relative to the targets
 
@@ -29,26 +29,29 @@ class KernelBall:
         _, first, labels = np.unique(keys, return_index=True, return_inverse=True)
         centres, n = inputs[first], len(first)
         checks.fits_in_memory(f"(139) on {n:,} distinct inputs", 16.0 * n * n, "take fewer samples")
-        upper = np.zeros((n, n))
-        for rows in chunks(n, 32):
-            upper[rows, rows.start :] = self.kernel(centres[rows], centres[rows.start :])
-        return _InBall(self, centres, labels, upper)
+        return _InBall(self, centres, labels, triangle(self.kernel, centres))
 
     def memory(self, n: int, dim: int, held: int = 0) -> float:
         return 8.0 * (n + held) * dim
 
 
-def multipliers(eigenvalues: Floats, coordinates: Floats, radii: Floats | float) -> Floats:
+@compiled(fastmath={"contract", "reassoc"})
+def multipliers(eigenvalues: Floats, coordinates: Floats, radii: Floats) -> Floats:
     """For each row b, the least μ ≥ 0 with Σ λb²/(λ + μ)² ≤ radius². All λ must be positive."""
-    squares, mu = eigenvalues * coordinates**2, np.zeros(len(coordinates))
-    # 1/norm is concave in μ, so Newton's method rises to the root and never passes it.
-    for _ in range(200):
-        inverse = 1 / (eigenvalues + mu[:, None])
-        terms = squares * inverse**2
-        excess = np.sqrt(terms.sum(axis=1)) / radii - 1
-        if not (outside := excess > 1e-13).any():
-            break
-        mu[outside] += (excess * terms.sum(axis=1))[outside] / np.vecdot(terms, inverse)[outside]
+    mu = np.zeros(len(coordinates))
+    for row in range(len(mu)):
+        # 1/norm is concave in μ, so Newton's method rises to the root and never passes it.
+        for _ in range(200):
+            square = change = 0.0
+            for i in range(len(eigenvalues)):
+                inverse = 1 / (eigenvalues[i] + mu[row])
+                term = eigenvalues[i] * (coordinates[row, i] * inverse) ** 2
+                square += term
+                change += term * inverse
+            excess = np.sqrt(square) / radii[row] - 1
+            if not excess > 1e-13:
+                break
+            mu[row] += excess * square / change
     return mu
 
 
@@ -60,23 +63,17 @@ class _InBall(Regression):
     upper: Floats  # the upper triangle of K
 
     def fit(self, targets: Floats) -> Expansion:
-        from scipy.linalg.blas import dsymv
-
-        roots = np.sqrt(np.bincount(self.labels))
+        counts = np.bincount(self.labels).astype(float)
+        roots, coefficients = np.sqrt(counts), np.zeros(len(counts))
         scaled = np.bincount(self.labels, checked_targets(targets, len(self.labels))) / roots
-        if not (size := float(np.linalg.norm(scaled))):
-            return Expansion(self.ball.kernel, self.centres, scaled)
-
-        def apply(vector: Floats) -> Floats:
-            return roots * dsymv(1.0, self.upper.T, roots * vector, lower=True)
-
-        for space in projections(apply, scaled):
-            values = space.values
+        for space in projections(self.upper, counts, scaled):
+            values, radius = space.values, np.array([self.ball.radius])
             if values[0] < -1e-6 * values[-1]:
                 raise InputError("the kernel is not positive semi-definite on these inputs")
             kept, solution = values > 1e-13 * values[-1], np.zeros(len(values))
-            mu = multipliers(values[kept], space.start[None, kept], self.ball.radius / size)
+            mu = multipliers(values[kept], space.start[kept][None], radius)
             solution[kept] = space.start[kept] / (values[kept] + mu)
-            if abs(space.leak @ solution) <= TOLERANCE:
+            coefficients = roots * space.vector(solution)
+            if abs(space.leak @ solution) <= TOLERANCE * np.linalg.norm(scaled):
                 break
-        return Expansion(self.ball.kernel, self.centres, size * roots * space.vector(solution))
+        return Expansion(self.ball.kernel, self.centres, coefficients)

@@ -56,17 +56,16 @@ def bellman_closure(
     checks.fits_in_memory(f"{tests:,} test functions", 96.0 * tests * laws.n_pairs, "take fewer")
     factor = pair_factor(env, laws, kernel)
     roots = np.sqrt(gram.distribution("nu", nu, laws.shape)).ravel()
-    directions, singular, _ = np.linalg.svd(factor * roots[:, None], full_matrices=False)
-    kept = singular > 1e-10 * singular[0]
-    directions, singular = directions[:, kept], singular[kept]
+    variances, directions = _spectrum(factor * roots[:, None])
 
     def measure(images: Floats, sizes: Floats | float) -> tuple[float, float]:
         weighted = images.T * roots
-        inside = weighted @ directions
-        mu = multipliers(singular**2, inside, constant * (1 + sizes))[:, None]
-        nearest = (inside * singular**2 / (singular**2 + mu)) @ directions.T
-        residuals = np.linalg.norm(weighted - nearest, axis=1)
-        return residuals.max(), np.linalg.norm(inside / singular, axis=1).max()
+        inside, radii = weighted @ directions, np.full(len(weighted), constant * (1 + sizes))
+        mu = multipliers(variances, inside, radii)[:, None]
+        squares = np.square(inside * mu / (variances + mu)).sum(axis=1)
+        if len(variances) < len(roots):
+            squares += np.square(weighted - inside @ directions.T).sum(axis=1)
+        return np.sqrt(squares.max()), np.sqrt((inside**2 @ (1 / variances)).max())
 
     optimum, values = solve(model), np.zeros((n_states, tests))
     worst = np.zeros((4, 2))
@@ -93,3 +92,15 @@ def bellman_closure(
         Distance(exact[0], exact[1], "exact"),
         *(Distance(residual, norm, "lower bound") for residual, norm in sampled),
     )
+
+
+def _spectrum(weighted: Floats) -> tuple[Floats, Floats]:
+    """The positive eigenvalues of WWᵀ, and their eigenvectors."""
+    if weighted.shape[0] == weighted.shape[1]:
+        variances, directions = np.linalg.eigh(weighted @ weighted.T)
+        # This is the faster way, but it squares the condition number.
+        if variances[0] > 1e-9 * variances[-1]:
+            return variances, directions
+    directions, singular, _ = np.linalg.svd(weighted, full_matrices=False)
+    kept = singular > 1e-10 * singular[0]
+    return singular[kept] ** 2, np.ascontiguousarray(directions[:, kept])

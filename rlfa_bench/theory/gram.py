@@ -3,11 +3,12 @@
 A kernel is any callable that takes arrays of shapes (n, d) and (m, d) and gives the n × m matrix.
 """
 
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from scipy.linalg import lapack
 
+from rlfa_bench.approximators import kernels
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
@@ -37,7 +38,14 @@ def distribution(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
     return checks.probabilities(name, array.ravel()).reshape(shape)
 
 
+def is_built_in(kernel: Any) -> TypeGuard[kernels.Kernel]:
+    """Our own kernels are positive semi-definite, so checks on them can be spared."""
+    return type(kernel).__module__ == kernels.__name__ and hasattr(kernel, "diagonal")
+
+
 def cross(kernel: KernelFunction, x: Floats, y: Floats) -> Floats:
+    if is_built_in(kernel):
+        return kernel(x, y)
     matrix = checks.finite_array("the kernel's values", callable_kernel(kernel)(x, y))
     if matrix.shape != (len(x), len(y)):
         raise InputError(f"the kernel must give shape {(len(x), len(y))}, got {matrix.shape}")
@@ -50,11 +58,16 @@ def diagonal(kernel: KernelFunction, x: Floats) -> Floats:
     return np.concatenate([cross(kernel, x[at], x[at]).diagonal() for at in chunks(len(x), 64)])
 
 
+def require_room(points: Floats) -> None:
+    n = len(points)
+    checks.fits_in_memory(f"the kernel on {n:,} points", 48.0 * n * n, "take fewer points")
+
+
 def gram(kernel: KernelFunction, points: Floats) -> Floats:
-    checks.fits_in_memory(
-        f"the kernel on {len(points):,} points", 48.0 * len(points) ** 2, "take fewer points"
-    )
+    require_room(points)
     matrix = cross(kernel, points, points)
+    if is_built_in(kernel):
+        return matrix
     # An irregular vector finds any asymmetry without the slow pass over the transpose.
     probe = np.cos(np.arange(len(points)) ** 2.0)
     if np.abs(matrix @ probe - probe @ matrix).max() > ROUNDING * np.abs(matrix.diagonal()).sum():
@@ -69,6 +82,10 @@ def require_semidefinite(what: str, least: float, scale: float) -> None:
 
 def pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:
     """L, with as many columns as the rank, and the order of the rows in which K = LLᵀ."""
+    # Pivoting is slow, and matters only where the matrix is near singular.
+    lower, failed = lapack.dpotrf(matrix.T, lower=True)
+    if not failed and lower.diagonal().min() ** 2 > 1e-5 * matrix.diagonal().max():
+        return lower, np.arange(len(matrix))
     packed, pivots, rank, _ = lapack.dpstrf(matrix.T, lower=True)
     lower, order = np.tril(packed[:, :rank]), pivots - 1
     if rank < len(matrix):

@@ -13,8 +13,8 @@ import numpy as np
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.checks import InputError
+from rlfa_bench.envs.horizon.tabular import FiniteMDP
 from rlfa_bench.theory.bracket import Bracket
-from rlfa_bench.theory.gram import distribution
 from rlfa_bench.theory.occupancies import Occupancies, model_of, within_limit
 from rlfa_bench.truth.horizon import evaluate, solve
 
@@ -47,22 +47,22 @@ def concentration_coefficient(
     that some policy can reach.
     """
     laws = within_limit(env)
-    tables = [None] * laws.horizon if nu is None else _each_step("nu", nu, laws.model)
+    tables = _each_step(
+        "nu", np.full(laws.shape, 1 / laws.n_pairs) if nu is None else nu, laws.model
+    )
+    checks.probabilities("nu", tables.reshape(laws.horizon, -1))
     # At the last step the worst policy takes the action that ν favours least.
-    rarest = np.array([distribution("nu", table, laws.shape).min(axis=1) for table in tables])
+    rarest = tables.min(axis=-1)
     if (laws.reachable & (rarest == 0)).any():
         return Bracket(math.inf, math.inf)
     low = high = 0.0
     for h in reversed(range(laws.horizon)):
         weights = laws.reachable[h] / np.where(laws.reachable[h], rarest[h], 1)
-        norm = partial(_density_norm, weights)
-        if (vertices := laws.vertices(h, most_policies)) is not None:
-            low = max(low, norm(vertices)[0].max())
+        if not h or laws.can_list(h, most_policies):
+            low = max(low, math.sqrt((weights @ laws.state_vertices(h) ** 2).max()))
             continue
         # ρ is a mixture of rows of P, and a norm is convex.
-        mixed = math.inf
-        if h:
-            mixed = laws.largest(np.sqrt(laws.moves[h - 1] ** 2 @ weights), h - 1)[0]
+        mixed = laws.largest(np.sqrt(laws.moves[h - 1] ** 2 @ weights), h - 1)[0]
         if mixed <= low:
             continue
         # Σ ρ²/ν is at most Σ ρ·(the most that any policy puts there)/ν.
@@ -71,7 +71,8 @@ def concentration_coefficient(
         capped = math.sqrt(laws.largest(indicators @ (peaks * weights), h)[0])
         high = max(high, min(mixed, capped))
         starts = indicators[:, np.argsort(-(peaks**2) * weights)[:MOST_STARTS]]
-        low = max(low, laws.climb(norm, starts, np.full(starts.shape[1], h))[0].max())
+        norms, _ = laws.climb(partial(_density_norm, weights), starts, np.full(starts.shape[1], h))
+        low = max(low, norms.max())
     return Bracket.between(low, max(low, high))
 
 
@@ -88,9 +89,12 @@ def greedy_loss(env: Any, q_estimate: Any) -> GreedyLoss:
     actions = np.arange(estimate.shape[-1])
     greedy, best = (q.argmax(axis=-1)[..., None] == actions for q in (estimate, optimum.q))
     policy = greedy.astype(float)
-    by_state = np.vecdot(optimum.q - estimate, best - policy)
-    bound = evaluate(model, policy, np.broadcast_to(by_state[..., None], policy.shape)).total
-    return GreedyLoss(optimum.suboptimality(policy), bound)
+    changes = best - policy
+    sides = np.vecdot(optimum.q, changes), np.vecdot(optimum.q - estimate, changes)
+    if isinstance(model, FiniteMDP):
+        visits = Occupancies(model).of(policy).sum(axis=-1)
+        return GreedyLoss(*(float(np.vdot(visits, side)) for side in sides))
+    return GreedyLoss(*(evaluate(model, policy, side[..., None]).total for side in sides))
 
 
 def _density_norm(weights: Floats, laws: Floats) -> tuple[Floats, Floats]:
@@ -104,4 +108,4 @@ def _each_step(name: str, values: Any, model: Any) -> Floats:
     array, whole = checks.finite_array(name, values), (model.horizon, *model.rewards(0).shape)
     if array.shape not in (whole, whole[1:]):
         raise InputError(f"{name} must have shape {whole[1:]} or {whole}, got {array.shape}")
-    return np.broadcast_to(array, whole)
+    return array if array.shape == whole else np.tile(array, (model.horizon, 1, 1))

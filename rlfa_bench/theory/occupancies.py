@@ -73,6 +73,8 @@ class Occupancies:
         return np.array(reached)
 
     def of(self, policy: Floats) -> Floats:
+        if isinstance(self.model, FiniteMDP):
+            return _forward(self.model.tables.transitions, self.model.initial, policy)
         laws = np.empty(policy.shape)
         laws[0] = self.model.initial[:, None] * policy[0]
         for h, move in enumerate(self.moves[:-1]):
@@ -132,28 +134,48 @@ class Occupancies:
             norms[moving], slopes = norm(laws[:, moving])
         return norms, laws
 
-    def vertices(self, step: int, most: int) -> Floats | None:
-        """The laws at a step under all deterministic policies, unless there are over `most`."""
-        most = checks.count("most_policies", most, least=0)
-        reached = [np.flatnonzero(states) for states in self.reachable[: step + 1]]
-        if self.n_actions ** min(sum(map(len, reached)), 64) > most:
-            return None
-        n_bytes = 32.0 * self.n_pairs * self.n_actions ** sum(map(len, reached))
+    def can_list(self, steps: int, most: int) -> bool:
+        """Whether the first steps have at most `most` deterministic policies."""
+        choices = min(int(self.reachable[:steps].sum()), 64)
+        return self.n_actions**choices <= checks.count("most_policies", most, least=0)
+
+    def vertices(self, step: int) -> Floats:
+        """The laws of the pair at a step under all deterministic policies."""
+        states, live = self.state_vertices(step), np.flatnonzero(self.reachable[step])
+        numbers = self.n_actions ** len(live)
+        n_bytes = 32.0 * self.n_pairs * numbers * states.shape[1]
         checks.fits_in_memory("listing every policy", n_bytes, "lower most_policies")
-        states = self.model.initial[:, None]
-        for h, live in enumerate(reached):
-            rules = np.zeros((self.n_states, self.n_actions ** len(live)), np.int32)
-            if self.n_actions > 1:
-                rules[live] = np.indices((self.n_actions,) * len(live)).reshape(len(live), -1)
-            every_rule = np.tile(rules, states.shape[1])
-            pairs = _spread(states.repeat(rules.shape[1], axis=1), every_rule, self.n_actions)
-            pairs = pairs.reshape(self.n_pairs, -1)
-            if h < step:
-                states = self.moves[h].T @ pairs
-        return pairs
+        digits = np.arange(numbers) // self.n_actions ** np.arange(len(live))[:, None]
+        rules = np.zeros((*self.shape, numbers))
+        rules[live[:, None], digits % self.n_actions, np.arange(numbers)] = 1
+        return (rules[..., None] * states[:, None, None]).reshape(self.n_pairs, -1)
+
+    def state_vertices(self, step: int) -> Floats:
+        """The same for the state alone."""
+        if not step:
+            return self.model.initial[:, None]
+        if self.n_actions == 1:  # the one case in which the steps can be too many to recurse on
+            return self.of(np.ones((self.horizon, *self.shape)))[step]
+        return self.moves[step - 1].T @ self.vertices(step - 1)
 
     def _by_action(self, functions: Floats) -> Floats:
         return functions.reshape(self.n_states, self.n_actions, -1)
+
+
+@compiled(fastmath={"contract"})
+def _forward(transitions: Floats, initial: Floats, policy: Floats) -> Floats:
+    """It reads only the rows of pairs that are visited: one in A, under a greedy policy."""
+    laws, states = np.empty(policy.shape), initial.copy()
+    for h in range(len(policy)):
+        now, states = states, np.zeros(len(states))
+        for state in range(len(states)):
+            for action in range(policy.shape[2]):
+                laws[h, state, action] = mass = now[state] * policy[h, state, action]
+                if mass and h + 1 < len(policy):
+                    row = transitions[h, state, action]
+                    for reached in range(len(row)):
+                        states[reached] += mass * row[reached]
+    return laws
 
 
 @compiled()

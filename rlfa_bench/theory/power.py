@@ -12,8 +12,8 @@ from rlfa_bench.theory import gram
 from rlfa_bench.theory.gram import KernelFunction
 
 BLOCK = 512
-# Greedy steps are taken among this many leaders for as long as no other point can overtake them.
-LEADERS = 256
+# Greedy steps are taken among a few leaders for as long as no other point can overtake them.
+FEWEST_LEADERS, MOST_LEADERS = 48, 256
 
 
 class _Basis:
@@ -37,7 +37,8 @@ def power_function(kernel: KernelFunction, design: Any, points: Any) -> Floats:
     """P(x) of (116): the largest value at each point of a unit-norm f that is zero on the design.
 
     No method's worst error at x is less, and interpolation's is no more. P(x) is also the least
-    that an upper confidence bound must add at x.
+    that an upper confidence bound must add at x. Design points that the others determine to within
+    rounding are left out, which can only overstate P.
     """
     basis = _Basis(kernel, design)
     points = checks.points("points", points, basis.dim)
@@ -88,9 +89,11 @@ def greedy_design(kernel: KernelFunction, candidates: Any, n: int) -> Ints:
     chosen: list[int] = []
     while len(chosen) < n and squares.max() > (floor := 1e-13 * scale):
         done = len(chosen)
-        ranked = np.argsort(-squares, kind="stable")
-        leaders = ranked[:LEADERS]
-        rival = max(squares[ranked[LEADERS:]].max(initial=0), floor)
+        place = len(squares) - 1 - min(max(done, FEWEST_LEADERS), MOST_LEADERS)
+        rival = max(np.partition(squares, place)[place] if place >= 0 else 0, floor)
+        ahead = squares > rival
+        ahead[squares.argmax()] = True  # even in a tie
+        leaders = np.flatnonzero(ahead)
         known = basis[:done, leaders]
         covariance = gram.gram(kernel, candidates[leaders]) - known.T @ known
         np.fill_diagonal(covariance, squares[leaders])

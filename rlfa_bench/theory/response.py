@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import eigh
 
-from rlfa_bench.approximators.krylov import projections
+from rlfa_bench.approximators.krylov import projections, triangle
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.compiled import compiled
@@ -87,7 +87,7 @@ def _best_odds(squares: Floats, stiffness: Floats) -> Floats:
                 low = odds
             slope = 2 * ratio * (norm_change / norm - spread_change / spread)
             step = np.log(norm / spread) / slope
-            if abs(step) < 1e-9 or high - low < 1e-9 or low > 60 or high < -60:
+            if abs(step) < 1e-8 or high - low < 1e-8 or low > 60 or high < -60:
                 break
             odds = odds + step if low < odds + step < high else (low + high) / 2
         found[row] = ratio
@@ -99,21 +99,24 @@ def response_to(kernel: KernelFunction, points: Any, rho: Any, nu: Any, epsilon:
     points, epsilon = gram.as_points("points", points), scale(epsilon)
     rho = gram.distribution("rho", rho, (len(points),))
     nu = gram.distribution("nu", nu, (len(points),))
-    factor = gram.factor(kernel, points)
-    mean, stiffness = rho @ factor, nu / epsilon**2
-    if not (size := float(np.linalg.norm(mean))):
-        return 0.0
-    for space in projections(lambda w: (stiffness * (factor @ w)) @ factor, mean):
+    gram.require_room(points)
+    if gram.is_built_in(kernel):
+        upper = triangle(kernel, points)
+    else:
+        upper = gram.gram(kernel, points)
+        gram.pivoted_cholesky(upper)  # refuses what is not positive semi-definite
+    for space in projections(upper, nu / epsilon**2, rho, in_rkhs=True):
         # The best g in the space is feasible, and R² exceeds its value by at most residual²/t.
         values = np.maximum(space.values, 0)
         odds = _best_odds(space.start[None] ** 2, values)[0]
         solution = space.start / (odds + values)
         square = (1 + odds) * (space.start @ solution)
-        if (space.leak @ solution) ** 2 * (1 + odds) <= 1e-10 * square * odds:
-            return float(size * np.sqrt(square))
-        if len(solution) > len(mean) / 4:  # from here the whole spectrum is cheaper
+        if (space.leak @ solution) ** 2 * (1 + odds) <= 1e-8 * square * odds:
+            return float(np.sqrt(square))
+        if len(solution) > len(points) / 2:  # from here the whole spectrum is cheaper
             break
-    return float(Perturbations(factor, nu, epsilon).solve(rho[:, None])[0][0])
+    ball = Perturbations(gram.factor(kernel, points), nu, epsilon)
+    return float(ball.solve(rho[:, None])[0][0])
 
 
 def perturbation_response(
@@ -161,9 +164,8 @@ def hard_laws(
 ) -> Floats:
     """Members of Π, or of Π(step), with a large response: all vertices if few, or local maxima."""
     steps = range(laws.horizon) if step is None else [step]
-    listed = {h: laws.vertices(h, most_policies) for h in steps}
-    found = [vertices for vertices in listed.values() if vertices is not None]
-    if searched := [h for h, vertices in listed.items() if vertices is None]:
+    found = [laws.vertices(h) for h in steps if laws.can_list(h + 1, most_policies)]
+    if searched := [h for h in steps if not laws.can_list(h + 1, most_policies)]:
         found.append(laws.climb(ball.response, *_starts(laws, ball, np.array(searched)))[1])
     return np.hstack(found)
 
@@ -173,6 +175,8 @@ def response_bracket(
 ) -> Bracket:
     responses = ball.solve(hard)[0]
     low = high = responses.max()
+    if laws.can_list(laws.horizon, most_policies):
+        return Bracket.between(low, high)
     # Any one t bounds every R² by a quadratic form ρᵀGρ. The hardest law's own is tried first.
     hardest = hard[:, responses.argmax()] @ ball.basis
     divisors = [balanced(hardest[None] ** 2, ball.stiffness)[0]]
@@ -180,7 +184,7 @@ def response_bracket(
     form = cache(lambda i: (ball.basis / divisors[i]) @ ball.basis.T)
     pointwise = ball.point_response()[0]
     for h in reversed(range(laws.horizon)):
-        if laws.vertices(h, most_policies) is not None:
+        if laws.can_list(h + 1, most_policies):
             continue
         # ρ is a mixture of point masses, and R is convex in it.
         bound = laws.largest(pointwise, h)[0]

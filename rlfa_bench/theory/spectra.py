@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.linalg import eigvalsh
+from scipy.linalg import eigvalsh, lapack
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
@@ -55,13 +55,27 @@ def sample_spectrum(kernel: KernelFunction, points: Any, weights: Any = None) ->
     """
     points = gram.as_points("points", points)
     roots = np.sqrt(gram.distribution("weights", weights, (len(points),)))
-    matrix = gram.gram(kernel, points) * roots
-    matrix *= roots[:, None]
-    trace = float(matrix.trace())
-    values = eigvalsh(matrix.T, overwrite_a=True, check_finite=False, driver="ev")[::-1]
-    gram.require_semidefinite("an eigenvalue", values[-1], values[0])
+    matrix = gram.gram(kernel, points)
+    trace = float(roots**2 @ matrix.diagonal())
+    if _looks_low_rank(matrix):
+        lower, order = gram.pivoted_cholesky(matrix)
+        lower *= roots[order, None]
+        matrix = lower.T @ lower if lower.size else np.zeros((1, 1))
+    else:
+        matrix = matrix * roots
+        matrix *= roots[:, None]
+    values = np.zeros(len(points))
+    values[: len(matrix)] = eigvalsh(matrix.T, overwrite_a=True, check_finite=False)[::-1]
+    gram.require_semidefinite("an eigenvalue", values.min(), values[0])
     ones = np.ones(len(values))
-    return Spectrum(np.maximum(values, 0), ones, ones * EPSILON * values[0], trace)
+    return Spectrum(
+        np.maximum(values, 0), ones, ones * EPSILON * len(values) ** 0.5 * values[0], trace
+    )
+
+
+def _looks_low_rank(matrix: Floats) -> bool:
+    sample = matrix[::4, ::4]
+    return len(sample) > 64 and lapack.dpstrf(sample)[2] < 0.9 * len(sample)
 
 
 def sphere_spectrum(kernel: KernelFunction, dim: int, n: int) -> Spectrum:
@@ -73,7 +87,8 @@ def sphere_spectrum(kernel: KernelFunction, dim: int, n: int) -> Spectrum:
     """
     dim = checks.count("dim", dim, 2, MOST_DIM)
     multiplicities = _multiplicities(dim, checks.count("n", n, most=10**30))
-    _require_invariant(kernel, dim)
+    if not gram.is_built_in(kernel):
+        _require_invariant(kernel, dim)
 
     # One panel of 32 nodes integrates four waves to rounding. The far hemisphere is folded over.
     panels = (len(multiplicities) + dim) // 16 + 8
