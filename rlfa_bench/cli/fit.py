@@ -19,6 +19,7 @@ BAR: dict[str, Any] = {"bar_format": "{l_bar}{bar}| {elapsed}<{remaining}", "del
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
 
+    import pyarrow
     from tqdm import tqdm
 
     from rlfa_bench.cli.execute import provenance, typed_command
@@ -38,7 +39,9 @@ def main(arguments: list[str]) -> int:
         if options.query:
             states, query_notes = read_states(options.query, log.coordinates)
             notes += query_notes
-        q_columns(log.coordinates, log.actions)
+        # Arrow would keep the memory of the file's text through the fit.
+        pyarrow.default_memory_pool().release_unused()
+        q_columns(log.coordinates, log.actions)  # refuses a clash of names before the work
         print("\n".join([f"Read {len(log.states):,} rows from {options.log}.", *notes]))
 
         with tqdm(desc="Fitting", total=1.0, mininterval=0.5, **BAR) as bar:

@@ -30,7 +30,8 @@ def split_array(source: str, name: str, array: Any) -> list[Column]:
     width = math.prod(array.shape[1:])
     check_size(f"{source}: {name}", len(array), width)
     rows = array.reshape(len(array), width)
-    rows = rows.astype(np.float32 if rows.dtype == np.float16 else rows.dtype.newbyteorder("="))
+    native = np.float32 if rows.dtype == np.float16 else rows.dtype.newbyteorder("=")
+    rows = rows.astype(native, copy=False)
     return [(name if width == 1 else f"{name}_{at}", pa.array(rows[:, at])) for at in range(width)]
 
 

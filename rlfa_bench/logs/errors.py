@@ -59,15 +59,16 @@ def read_errors(
     seeds, seed_names = table.labels(seed) if seed else (zeros, ["0"])
     algos, algo_names = table.labels(algo) if algo else (zeros, [path.stem])
     check_limit(table.source, "algorithms", len(algo_names), MOST_ALGORITHMS)
-    _refuse_repeats(table, size, (algos, seeds, sizes))
 
     cells = []
     for number, name in enumerate(algo_names):
-        own = algos == number
+        own = np.flatnonzero(algos == number)
         if np.ptp(sizes[own]) == 0:
-            raise table.error(own.argmax(), size, f"is the only size of {name}; a rate needs two")
+            raise table.error(own[0], size, f"is the only size of {name}; a rate needs two")
         points, runs, grid = _grid(table, name, sizes[own], seeds[own], errors[own])
-        labels = [seed_names[run] for run in runs]
+        if np.isfinite(grid).sum() < len(own):
+            raise _first_repeat(table, size, (algos, seeds, sizes))
+        labels = [seed_names[run] for run in runs.tolist()]
         values = {_metric_name(given["error"] or "error"): grid}
         label = given["size"] or "size"
         cells.append(CellResults(path.stem, name, points.tolist(), labels, values, label, arm=name))
@@ -80,25 +81,25 @@ def _metric_name(column: str) -> str:
     return name if name.isidentifier() and not keyword.iskeyword(name) else "error"
 
 
-def _refuse_repeats(table: Table, size: str, keys: tuple[Ints, Ints, Floats]) -> None:
+def _first_repeat(table: Table, size: str, keys: tuple[Ints, Ints, Floats]) -> InputError:
     order = np.lexsort(keys)
     repeats = np.flatnonzero(np.all([np.diff(key[order]) == 0 for key in keys], axis=0))
-    if len(repeats):
-        at = repeats[order[repeats + 1].argmin()]
-        raise table.error(
-            order[at + 1],
-            size,
-            f"is also in {table.place(int(order[at]))}, with the same seed and algorithm. "
-            "Name the columns that tell the two apart with --seed and --algo",
-        )
+    at = repeats[order[repeats + 1].argmin()]
+    return table.error(
+        order[at + 1],
+        size,
+        f"is also in {table.place(int(order[at]))}, with the same seed and algorithm. "
+        "Name the columns that tell the two apart with --seed and --algo",
+    )
 
 
 def _grid(
     table: Table, algo: str, sizes: Floats, seeds: Ints, errors: Floats
 ) -> tuple[Floats, Ints, Floats]:
     """The sizes, the seeds, and the errors by seed and size with NaN in the gaps."""
-    points, column, counts = np.unique(sizes, return_inverse=True, return_counts=True)
-    runs, row, lengths = np.unique(seeds, return_inverse=True, return_counts=True)
+    points, counts = np.unique(sizes, return_counts=True)
+    runs, lengths = np.unique(seeds, return_counts=True)
+    row, column = runs.searchsorted(seeds), points.searchsorted(sizes)
     check_limit(table.source, f"sizes for {algo}", len(points), MOST_SIZES)
     if lengths.max() == 1 and counts.min() == counts.max():
         # Independent runs can be paired in any way that does not look at their errors.

@@ -4,6 +4,7 @@ import contextlib
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -27,6 +28,7 @@ def label_key(label: str) -> str:
     return unicodedata.normalize("NFKC", tidy(label)).casefold().replace("−", "-")
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """`Next X`, `next-x` and `next_x` are one name."""
     return re.sub(r"(?<=\w)[ _-]+(?=\w)", "_", label_key(name).strip('"'))

@@ -133,6 +133,8 @@ class Table:
         """All false without a column."""
         if name is None:
             return np.zeros(len(self), bool)
+        if (cells := self._cells(name)).type == pa.bool_() and not cells.null_count:
+            return np.asarray(cells)
         codes, spellings = self._distinct(name)
         keys = [self._number(text) or label_key(text) for text in spellings]
         known = np.array([key in _FLAGS for key in keys], bool)
@@ -175,7 +177,7 @@ class Table:
             spellings = encoded.dictionary.cast(pa.string()).fill_null("")
         except pa.ArrowException:
             raise self.error(0, name, "is neither text nor a number") from None
-        return np.asarray(encoded.indices), spellings.to_pylist()
+        return np.asarray(encoded.indices, np.int64), spellings.to_pylist()
 
     def _number(self, text: str) -> str | None:
         key = label_key(text)
