@@ -117,7 +117,7 @@ def checked_actions(env: Any, actions: Any) -> Ints:
     known = chosen.dtype.kind in "biu" and chosen.ndim == 1
     if not known or (chosen.size and not 0 <= chosen.min() <= chosen.max() < env.n_actions):
         raise InputError(f"actions must be a flat array of integers from 0 to {env.n_actions - 1}")
-    return np.require(chosen, np.int64, "CW")
+    return np.require(chosen, np.int64, ["C", "W"])
 
 
 def every_pair(states: Floats, n_actions: int) -> tuple[Floats, Ints]:

@@ -109,7 +109,7 @@ class FiniteEnv(NoiseDrivenEnv):
     def _moves(self, states: Floats, actions: Ints | None) -> Moves:
         pairs = every_pair(states, self.n_actions) if actions is None else (states, actions)
         rows = self._pairs(*pairs)
-        rewards, laws = (part[rows] for part in self.model_by_pair)
+        rewards, laws = self.model_by_pair[0][rows], self.model_by_pair[1][rows]
         if laws.nnz > DENSE * len(rows) * self.n_states:
             laws = laws.toarray()
         shape = (self.n_actions, -1) if actions is None else (-1,)

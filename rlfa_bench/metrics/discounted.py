@@ -13,7 +13,7 @@ from rlfa_bench.core.streams import Streams
 from rlfa_bench.metrics.points import profile_points, sup_points
 from rlfa_bench.metrics.policy_loss import policy_loss_for
 from rlfa_bench.metrics.policy_return import policy_return
-from rlfa_bench.truth.discounted import QFunction, truths
+from rlfa_bench.truth.discounted import QFunction, truths, why_no_truth
 
 AGAINST_TRUTH = ("sup_error", "mean_error", "policy_loss")
 METRICS = (*AGAINST_TRUTH, "policy_return", "seconds")
@@ -52,7 +52,8 @@ class Meter:
             self.values["policy_return"].append(policy_return(self.env, q, rng))
 
     def finish(self, cache: ArrayCache) -> Measurements:
-        result = Measurements({}, truth="none: nothing was measured against Q*")
+        reason = why_no_truth(self.env) or "no error was asked for"
+        result = Measurements({}, truth=f"none, and so no verdict on Q: {reason}")
         if set(self.metrics) & set(AGAINST_TRUTH):
             result = self._against_truth(cache)
         result.values = {name: self.values[name] for name in self.metrics}
