@@ -11,6 +11,7 @@ from rlfa_bench import InputError, OfflineKNN, Transitions, load_model
 from rlfa_bench.logs.model import Model, fit_model
 from rlfa_bench.logs.steps import read_log
 from rlfa_bench.report import fit_report, q_table
+from rlfa_bench.report.fit_figures import ranked_coordinates
 
 Q_COLUMNS = [f"q_{action}" for action in ACTIONS]
 FORMAT_1 = Path(__file__).parent / "formats" / "model_1"
@@ -171,6 +172,16 @@ def test_an_action_without_a_usable_row_has_no_q(no_report):
 def test_odd_logs_still_get_a_report(frame):
     assert len(fit(frame)) == len(frame)
     assert Path("out/report.html").read_text().count("data:image/png") == 2
+
+
+def test_figures_show_the_coordinates_that_matter():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        rng.random((1000, 10)), columns=[*"abcde", *(f"next_{x}" for x in "abcde")]
+    )
+    model = model_of(frame.assign(action=0, reward=3 * frame.e + (frame.c > 0.5)), k=10)
+    states = frame[model.coordinates].to_numpy()
+    assert ranked_coordinates(model, states, model.q(states))[:2] == [4, 2]
 
 
 def test_labels_stay_text():

@@ -82,11 +82,16 @@ def write_fit_report(
         [name, *(f"{values[axis]:.6g}" for values in ranges)]
         for axis, name in enumerate(model.coordinates)
     ]
+    ranked = fit_figures.ranked_coordinates(model, states, estimates.q)
     with styled():
         figures = [
-            picture(fit_figures.slices_figure(model, states), "q", _slices_caption(model, states)),
             picture(
-                fit_figures.policy_figure(model, states, logged, greedy),
+                fit_figures.slices_figure(model, states, ranked),
+                "q",
+                _slices_caption(model, states),
+            ),
+            picture(
+                fit_figures.policy_figure(model, states, ranked, logged, greedy),
                 "policy",
                 f"The action taken and the action recommended, at the states of {sample}.",
             ),
@@ -123,5 +128,7 @@ def _slices_caption(model: Model, states: Floats) -> str:
             f"({listed((f'{name} = {value:.4g}' for name, value in centre), 6)})"
         )
     if varying > fit_figures.MOST_SLICES:
-        caption += f"; the first {fit_figures.MOST_SLICES} of {varying} coordinates are shown"
+        caption += (
+            f"; of {varying} coordinates, the {fit_figures.MOST_SLICES} that explain most of Q"
+        )
     return f"{caption}."
