@@ -6,6 +6,7 @@ import numpy as np
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
+from rlfa_bench.core.compiled import compiled
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import Episodes, Problem, States
 from rlfa_bench.envs.horizon.policies import softmax
@@ -52,44 +53,60 @@ class PolicyGradient:
 
     def memory(self, env: Any, size: int) -> float:
         problem = Problem.of(env)
-        episodes = 4 * self.batch * problem.horizon * (problem.state_dim + 2)
-        states = min(self.batch, problem.n_states or self.batch)
-        parameters = self.scores.size(problem.dim)
-        step = states * problem.n_actions * self._floats_per_pair(problem.dim, parameters)
-        needed = 8.0 * (episodes + step + 2 * problem.horizon * parameters)
+        episodes = 4 * self.batch * (problem.state_dim + 2)
+        states, parameters = problem.n_states or self.batch, self.scores.size(problem.dim)
+        by_step = episodes + states * problem.n_actions * 4 + 2 * parameters
+        fisher = self._fisher_floats(min(states, self.batch) * problem.n_actions, parameters)
+        needed = 8.0 * (
+            problem.horizon * by_step + states * problem.n_actions * problem.dim + fisher
+        )
         checks.fits_in_memory(
             f"a batch of {self.batch:,} episodes", needed, "take a smaller batch or policy"
         )
         return needed
 
+    @property
+    def theta(self) -> Floats:
+        """θ_h for each step. Change it by assigning to it."""
+        return self._theta
+
+    @theta.setter
+    def theta(self, theta: Floats) -> None:
+        self._theta = theta
+        if self._problem.n_states is not None:
+            scores = [self.scores.values(step, self._all_inputs) for step in theta]
+            self._table = self._softmax(np.array(scores))
+
     def begin(self, problem: Problem) -> None:
         self._problem, rng = problem, Streams(self.seed).rng("policy")
+        if problem.n_states is not None:
+            self._all_inputs = self._inputs(np.arange(problem.n_states))
         self.theta = np.array(
             [self.scores.initial(problem.dim, rng) for _ in range(problem.horizon)]
         )
 
     def policy(self, h: int, states: States) -> Floats:
-        return self._inputs_and_policy(h, states)[1]
+        if self._problem.n_states is not None:
+            return self._table[h].take(states, axis=0)
+        return self._softmax(self.scores.values(self.theta[h], self._inputs(states)))
 
     def learn(self, episodes: Episodes) -> None:
-        self.theta += self.learning_rate * self.direction(episodes)
+        self.theta = self.theta + self.learning_rate * self.direction(episodes)
 
     def direction(self, episodes: Episodes) -> Floats:
         """What θ moves along, with its shape."""
-        returns = episodes.rewards[::-1].cumsum(axis=0)[::-1]
-        n = returns.shape[1]
-        if self.baseline and n > 1:
-            returns = (returns - returns.mean(axis=1, keepdims=True)) * (n / (n - 1))
-        steps = np.empty_like(self.theta)
-        for h in range(len(steps)):
-            states, shares, gains = self._pooled(
-                episodes.states[h], episodes.actions[h], returns[h]
-            )
-            inputs, policy = self._inputs_and_policy(h, states)
-            # ∇log π(a | s) = ∇f(s, a) − Σ_b π(b | s)·∇f(s, b)
-            weights = gains - policy * np.einsum("sa->s", gains)[:, None]
-            gradient = self.scores.pullback(self.theta[h], inputs, weights.ravel())  # (19)
-            steps[h] = self._preconditioned(gradient, self.theta[h], inputs, policy, shares)
+        self._problem.check_episodes(episodes)
+        steps, n = np.empty_like(self.theta), episodes.actions.shape[1]
+        gains = _gains(episodes.rewards, self.baseline and n > 1)
+        for h, theta in enumerate(self.theta):
+            if self._problem.n_states is None:
+                inputs, rows = self._inputs(episodes.states[h]), np.arange(n)
+                policy = self._softmax(self.scores.values(theta, inputs))
+            else:
+                inputs, rows, policy = self._all_inputs, episodes.states[h], self._table[h]
+            weights, shares = _weights(policy, rows, episodes.actions[h], gains[h])
+            gradient = self.scores.pullback(theta, inputs, weights)  # (19)
+            steps[h] = self._preconditioned(gradient, theta, inputs, policy, shares)
         return steps
 
     def _preconditioned(
@@ -97,28 +114,14 @@ class PolicyGradient:
     ) -> Floats:
         return gradient
 
-    def _floats_per_pair(self, dim: int, parameters: int) -> int:
-        return dim + 4
+    def _fisher_floats(self, pairs: int, parameters: int) -> int:
+        return 0
 
-    def _inputs_and_policy(self, h: int, states: States) -> tuple[Floats, Floats]:
-        inputs = self._problem.features(states).reshape(-1, self._problem.dim)
-        return inputs, softmax(self.scores.values(self.theta[h], inputs).reshape(len(states), -1))
+    def _inputs(self, states: States) -> Floats:
+        return self._problem.features(states).reshape(-1, self._problem.dim)
 
-    def _pooled(
-        self, states: States, actions: Ints, returns: Floats
-    ) -> tuple[States, Floats, Floats]:
-        """States, their shares of the batch, and each pair's sum of returns over N. Where there
-        are fewer states than episodes, each is taken once."""
-        n, n_states, n_actions = len(actions), self._problem.n_states, self._problem.n_actions
-        rows = np.arange(n)
-        if n_states is not None and n_states <= n:
-            states, rows = np.arange(n_states), states
-        gains = np.bincount(rows * n_actions + actions, returns, len(states) * n_actions)
-        return (
-            states,
-            np.bincount(rows, minlength=len(states)) / n,
-            gains.reshape(-1, n_actions) / n,
-        )
+    def _softmax(self, scores: Floats) -> Floats:
+        return softmax(scores.reshape(*scores.shape[:-1], -1, self._problem.n_actions))
 
 
 class NaturalPolicyGradient(PolicyGradient):
@@ -140,19 +143,65 @@ class NaturalPolicyGradient(PolicyGradient):
     def _preconditioned(
         self, gradient: Floats, theta: Floats, inputs: Floats, policy: Floats, shares: Floats
     ) -> Floats:
-        slopes = self.scores.jacobian(theta, inputs).reshape(*policy.shape, -1)
-        centred = slopes - policy[:, None] @ slopes
-        centred *= np.sqrt(shares[:, None] * policy)[..., None]
-        root, flat = centred.reshape(policy.size, -1), gradient.ravel()  # F = rootᵀ·root
+        if len(shares) > self.batch:  # leave out the states that the batch missed
+            met = shares > 0
+            inputs, policy, shares = inputs[met.repeat(policy.shape[1])], policy[met], shares[met]
+        root = _fisher_root(self.scores.jacobian(theta, inputs), policy, shares)
+        flat = gradient.ravel()
         if len(root) >= len(flat):
-            return self._solved(root.T @ root, flat).reshape(theta.shape)
+            return _damped_solve(root.T.dot(root), self.damping, flat).reshape(theta.shape)
         # Woodbury's identity, to solve in the smaller of the two dimensions
-        explained = self._solved(root @ root.T, root @ flat) @ root
+        explained = _damped_solve(root.dot(root.T), self.damping, root @ flat) @ root
         return ((flat - explained) / self.damping).reshape(theta.shape)
 
-    def _solved(self, matrix: Floats, vector: Floats) -> Floats:
-        matrix.flat[:: len(matrix) + 1] += self.damping
-        return np.linalg.solve(matrix, vector)
+    def _fisher_floats(self, pairs: int, parameters: int) -> int:
+        return 4 * pairs * parameters
 
-    def _floats_per_pair(self, dim: int, parameters: int) -> int:
-        return dim + 4 * parameters
+
+@compiled()
+def _gains(rewards: Floats, baseline: bool) -> Floats:
+    """The return from each step on, less any baseline, over N."""
+    gains, n = np.empty(rewards.shape), rewards.shape[1]
+    returns = np.zeros(n)
+    for h in range(len(rewards) - 1, -1, -1):
+        returns += rewards[h]
+        gains[h] = (returns - returns.mean()) / (n - 1) if baseline else returns / n
+    return gains
+
+
+@compiled()
+def _weights(policy: Floats, rows: Ints, actions: Ints, gains: Floats) -> tuple[Floats, Floats]:
+    """The weight of each ∇f(s, a) in (19), and each state's share of the batch.
+
+    ∇log π(a | s) = ∇f(s, a) − Σ_b π(b | s)·∇f(s, b). `rows` places each state in `policy`.
+    """
+    weights, shares = np.zeros(policy.shape), np.zeros(len(policy))
+    for i, row in enumerate(rows):
+        shares[row] += 1 / len(rows)
+        weights[row, actions[i]] += gains[i]
+        for b in range(policy.shape[1]):
+            weights[row, b] -= gains[i] * policy[row, b]
+    return weights.ravel(), shares
+
+
+@compiled()
+def _fisher_root(slopes: Floats, policy: Floats, shares: Floats) -> Floats:
+    """R with RᵀR = F, from the rows ∇f(s, a)."""
+    root, mean, n_actions = np.empty(slopes.shape), np.empty(slopes.shape[1]), policy.shape[1]
+    for s in range(len(policy)):
+        mean[:] = 0.0
+        for a in range(n_actions):
+            for j in range(len(mean)):
+                mean[j] += policy[s, a] * slopes[s * n_actions + a, j]
+        for a in range(n_actions):
+            row, factor = s * n_actions + a, np.sqrt(shares[s] * policy[s, a])
+            for j in range(len(mean)):
+                root[row, j] = factor * (slopes[row, j] - mean[j])
+    return root
+
+
+@compiled()
+def _damped_solve(matrix: Floats, damping: float, vector: Floats) -> Floats:
+    for i in range(len(matrix)):
+        matrix[i, i] += damping
+    return np.linalg.solve(matrix, vector)

@@ -12,15 +12,11 @@ from rlfa_bench.approximators.contract import (
     checked_inputs,
     checked_targets,
 )
-from rlfa_bench.approximators.kernels import Kernel, checked_kernel
+from rlfa_bench.approximators.kernels import Kernel, checked_kernel, row_blocks
 from rlfa_bench.approximators.linear import RidgeRegression, inverse_root
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.core.compiled import chunks
-
-# Kernel values made at a time, so that they are used while still in the cache.
-BLOCK_ENTRIES = 2**16
 
 
 class KernelRidge:
@@ -82,7 +78,7 @@ class Expansion:
     def __call__(self, points: Floats) -> Floats:
         values = np.empty((len(points), *self.coefficients.shape[1:]))
         columns = np.asfortranarray(self.centres)
-        for rows in _row_blocks(len(points), len(columns)):
+        for rows in row_blocks(len(points), len(columns)):
             np.matmul(self.kernel(points[rows], columns), self.coefficients, out=values[rows])
         return values
 
@@ -93,7 +89,7 @@ class _Exact(Regression):
 
         self._kernel, self._inputs, n = kernel, inputs, len(inputs)
         gram = np.zeros((n, n))
-        for rows in _row_blocks(n, n):
+        for rows in row_blocks(n, n):
             gram[rows, rows.start :] = kernel(inputs[rows], inputs[rows.start :])
         gram[np.diag_indices(n)] += penalty * n
         self._factor, failed = dpotrf(gram.T, lower=True, clean=False, overwrite_a=True)
@@ -111,7 +107,7 @@ class _Exact(Regression):
 
     def at(self, points: Floats) -> Callable[[Floats], Floats]:
         cross = np.empty((len(points), len(self._inputs)))
-        for rows in _row_blocks(*cross.shape):
+        for rows in row_blocks(*cross.shape):
             cross[rows] = self._kernel(points[rows], self._inputs)
         return lambda targets: cross @ self.fit(targets).coefficients
 
@@ -129,7 +125,3 @@ class _LowRank(Regression):
 
     def at(self, points: Floats) -> Callable[[Floats], Floats]:
         return self._ridge.at(self._basis(points))
-
-
-def _row_blocks(n_rows: int, n_columns: int) -> list[slice]:
-    return chunks(n_rows, max(8, BLOCK_ENTRIES // n_columns))

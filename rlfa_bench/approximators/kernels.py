@@ -1,14 +1,19 @@
 """The kernels of Long and Han, section 6. Points are rows of a float array."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.core.compiled import compiled
+from rlfa_bench.core.compiled import chunks, compiled
+from rlfa_bench.neighbours.lanes import WIDTH, load_from, splat, store
+
+# Kernel values made at a time, so that they are used while still in the cache.
+BLOCK_ENTRIES = 2**16
+TILE_ROWS = 16
 
 
 class Kernel(Protocol):
@@ -60,59 +65,52 @@ class Laplacian(_Radial):
 
 @dataclass(frozen=True)
 class _ReLU:
-    """‖x‖‖x′‖ times a function of the angle θ between x and x′."""
+    """‖x‖‖x′‖/(2π) times inner·(π − θ)cos θ + outer·(sin θ + (π − θ)cos θ)/d, at the angle θ."""
 
-    def of_angle(self, angle: Floats, cos: Floats, sin: Floats, dim: int) -> Floats:
-        raise NotImplementedError
+    inner: ClassVar[float]
+    outer: ClassVar[float]
 
     def __call__(self, x: Floats, y: Floats) -> Floats:
         x, y = _rows(x, y)
-        (u, x_norms), (v, y_norms) = _directions(x), _directions(y)
-        # From half-angles, since arccos(u·v) loses half its digits near 0 and π.
-        half_sin, half_cos = _distances(u, v, 0.5, False), _distances(u, -v, 0.5, False)
-        angle = 2 * np.arctan2(half_sin, half_cos)
-        values = self.of_angle(angle, 1 - 2 * half_sin**2, 2 * half_sin * half_cos, x.shape[1])
-        values *= x_norms[:, None]
-        values *= y_norms
+        (u, x_norms), (v, y_norms) = _directions(x), _directions(np.asfortranarray(y))
+        values, layers = np.empty((len(x), len(y))), (self.inner, self.outer / x.shape[1])
+        for rows in row_blocks(*values.shape):
+            # From half-angles, since arccos(u·v) loses half its digits near 0 and π.
+            halves = _distances(u[rows], v, 0.5, False), _distances(-u[rows], v, 0.5, False)
+            np.arctan2(halves[1], halves[0], out=values[rows])
+            _relu_values(*halves, values[rows], x_norms[rows], y_norms, *layers)
         return values
 
     def diagonal(self, x: Floats) -> Floats:
-        return Linear().diagonal(x) * self.of_angle(np.zeros(1), np.ones(1), np.zeros(1), len(x.T))
+        return Linear().diagonal(x) * (self.inner + self.outer / x.shape[1]) / 2
 
 
 class RandomFeature(_ReLU):
     """k_π of (114): E σ(ω·x)σ(ω·x′), with ω uniform on the unit sphere or N(0, I/d)."""
 
-    def of_angle(self, angle: Floats, cos: Floats, sin: Floats, dim: int) -> Floats:
-        return (sin + (np.pi - angle) * cos) / (2 * np.pi * dim)
+    inner, outer = 0.0, 1.0
 
 
 class FirstTermNTK(_ReLU):
     """k_NTK of (114): E (x·x′)σ′(ω·x)σ′(ω·x′), the kernel of the inner weights alone."""
 
-    def of_angle(self, angle: Floats, cos: Floats, sin: Floats, dim: int) -> Floats:
-        return cos * (np.pi - angle) / (2 * np.pi)
+    inner, outer = 1.0, 0.0
 
 
 class NTK(_ReLU):
     """The tangent kernel (82) of the network (80), in which both layers are trained."""
 
-    def of_angle(self, angle: Floats, cos: Floats, sin: Floats, dim: int) -> Floats:
-        inner, outer = FirstTermNTK(), RandomFeature()
-        return inner.of_angle(angle, cos, sin, dim) + outer.of_angle(angle, cos, sin, dim)
+    inner, outer = 1.0, 1.0
+
+
+def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
+    return chunks(n_rows, max(8, BLOCK_ENTRIES // max(1, n_columns)))
 
 
 def checked_kernel(kernel: Kernel) -> Kernel:
     if isinstance(kernel, type) or not (callable(kernel) and hasattr(kernel, "diagonal")):
         raise InputError(f"kernel must be a kernel such as Gaussian(), got {kernel!r}")
     return kernel
-
-
-def on_sphere(kernel: Kernel, angles: Floats, dim: int) -> Floats:
-    """A rotation-invariant kernel between unit vectors of R^dim that lie these angles apart."""
-    points = np.zeros((len(angles), checks.count("the sphere's dim", dim, least=2)))
-    points[:, 0], points[:, 1] = np.cos(angles), np.sin(angles)
-    return kernel(np.eye(1, dim), points)[0]
 
 
 def _rows(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -137,22 +135,58 @@ def _distances(x: Floats, y: Floats, factor: float, squared: bool) -> Floats:
 @compiled(fastmath={"contract"})
 def _fill_distances(x: Floats, columns: Floats, factor: float, squared: bool, out: Floats) -> None:
     # Differences, not ‖x‖² + ‖y‖² − 2x·y, whose rounding a square root raises to 1e-8.
-    dim, m = columns.shape
-    for i in range(len(x)):
-        row = out[i]
-        row[:] = 0.0
-        for k in range(0, dim - 3, 4):
-            a, b, c, d = x[i, k], x[i, k + 1], x[i, k + 2], x[i, k + 3]
-            ya, yb, yc, yd = columns[k], columns[k + 1], columns[k + 2], columns[k + 3]
-            for j in range(m):
-                row[j] += (a - ya[j]) ** 2 + (b - yb[j]) ** 2 + (c - yc[j]) ** 2 + (d - yd[j]) ** 2
-        for k in range(dim - dim % 4, dim):
-            a, ya = x[i, k], columns[k]
-            for j in range(m):
-                row[j] += (a - ya[j]) ** 2
-        if squared:
-            for j in range(m):
-                row[j] *= factor
+    for top in range(0, len(x), TILE_ROWS):
+        rows, tile = x[top : top + TILE_ROWS], out[top : top + TILE_ROWS]
+        if columns.shape[1] >= WIDTH:
+            _squares_by_lanes(rows, columns, tile)
         else:
-            for j in range(m):
-                row[j] = factor * np.sqrt(row[j])
+            _squares(rows, columns, tile)
+        flat = tile.reshape(-1)
+        for j in range(len(flat)):
+            flat[j] = factor * (flat[j] if squared else np.sqrt(flat[j]))
+
+
+@compiled(fastmath={"contract"})
+def _squares(x: Floats, columns: Floats, out: Floats) -> None:
+    for i, j in np.ndindex(out.shape):
+        total = 0.0
+        for k in range(len(columns)):
+            total += (x[i, k] - columns[k, j]) ** 2
+        out[i, j] = total
+
+
+@compiled(fastmath={"contract"}, _nrt=False)
+def _squares_by_lanes(x: Floats, columns: Floats, out: Floats) -> None:
+    """Two rows against 64 columns at a time. The last of either overlap those before them."""
+    dim, m = columns.shape
+    for start in range(0, m, WIDTH):
+        j = min(start, m - WIDTH)
+        for i in range(0, len(x), 2):
+            other = min(i + 1, len(x) - 1)
+            first = second = splat(0.0)
+            for k in range(dim):
+                y = load_from(columns, k * m + j)
+                one, two = y - splat(x[i, k]), y - splat(x[other, k])
+                first, second = first + one * one, second + two * two
+            store(out[i, j:], 0, first)
+            store(out[other, j:], 0, second)
+
+
+@compiled(fastmath={"contract"})
+def _relu_values(
+    half_sin: Floats,
+    half_cos: Floats,
+    half_rest: Floats,
+    x_norms: Floats,
+    y_norms: Floats,
+    inner: float,
+    outer: float,
+) -> None:
+    """Overwrites `half_rest`, which holds (π − θ)/2."""
+    for i in range(len(x_norms)):
+        sines, cosines, row = half_sin[i], half_cos[i], half_rest[i]
+        for j in range(len(y_norms)):
+            shape = (inner + outer) * row[j] * (1 - 2 * sines[j] ** 2) + outer * sines[j] * cosines[
+                j
+            ]
+            row[j] = shape * x_norms[i] * y_norms[j] * (1 / np.pi)

@@ -64,10 +64,10 @@ class LinearScores:
         return dim
 
     def values(self, theta: Floats, inputs: Floats) -> Floats:
-        return inputs @ theta
+        return inputs.dot(theta)
 
     def pullback(self, theta: Floats, inputs: Floats, weights: Floats) -> Floats:
-        return weights @ inputs
+        return weights.dot(inputs)
 
     def jacobian(self, theta: Floats, inputs: Floats) -> Floats:
         return inputs

@@ -111,10 +111,10 @@ class KernelMDP(SphereMDP):
 
     def bumps(self, inputs: Floats) -> Floats:
         low, high = self._kernel_range
-        bumps = (self.kernel(self.centres, inputs).T - low) / (high - low)
+        bumps = (self.kernel(inputs, self.centres) - low) / (high - low)
         if not (bumps.min() >= 0 and bumps.max() <= 1):
             raise InputError("the environment's kernel must be rotation-invariant and not constant")
-        return np.ascontiguousarray(bumps)
+        return bumps
 
 
 class BarronMDP(SphereMDP):
