@@ -53,7 +53,7 @@ def perturbational_complexity(
     laws = within_limit(env)
     factor = pair_factor(env, laws, kernel)
     # Pairs that no policy reaches can still tell about those that some do.
-    nu = _normalised(laws.reachable.any(axis=0).repeat(laws.n_actions) + 0.05)
+    nu = _normalised(np.where(laws.reachable.any(axis=0), 1.05, 0.05).repeat(laws.n_actions))
     ball = Perturbations(factor, nu, epsilon)
     pool, weights = np.empty((laws.n_pairs, 0)), np.empty(0)
     low, best = 0.0, (np.inf, nu, ball, pool)

@@ -126,7 +126,7 @@ class Occupancies:
         moving = np.arange(len(steps))
         for _ in range(MOST_CLIMBS):
             tried = self.maximisers(slopes, steps[moving])
-            better = np.vecdot(tried, slopes, axis=0) > norms[moving] * (1 + 1e-7)
+            better = np.vecdot(tried.T, slopes.T) > norms[moving] * (1 + 1e-7)
             if not better.any():
                 break
             moving = moving[better]
