@@ -13,6 +13,7 @@ from rlfa_bench.approximators.kernels import Kernel
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.compiled import compiled
+from rlfa_bench.neighbours.lanes import WIDTH, lane_rows
 
 GROWTH = 1.5
 
@@ -107,10 +108,8 @@ def with_room(array: Floats, *shape: int) -> Floats:
     ]
     if tuple(sizes) == array.shape:
         return array
-    # On a cache line, so that no vector load straddles two
-    buffer = np.zeros(math.prod(sizes) + 8)
-    start = -buffer.ctypes.data % 64 // 8
-    larger = buffer[start : start + math.prod(sizes)].reshape(sizes)
+    entries = math.prod(sizes)
+    larger = lane_rows(-(-entries // WIDTH)).ravel()[:entries].reshape(sizes)
     larger[tuple(map(slice, array.shape))] = array
     return larger
 

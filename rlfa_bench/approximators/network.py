@@ -10,12 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlfa_bench.core import checks
-from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.arrays import Floats, Masks
 from rlfa_bench.core.compiled import compiled
+from rlfa_bench.neighbours.lanes import WIDTH, lane_rows, larger, load, masked_sum, splat, store
 
-# Activations held at a time: they stay in the cache between the forward and the backward pass.
-BLOCK_ENTRIES = 2**13
-FEWEST_ROWS = 16
 SCALINGS = ("ntk", "mean_field")
 
 
@@ -52,7 +50,8 @@ class Network:
         return theta
 
     def values(self, theta: Floats, inputs: Floats) -> Floats:
-        return _forward(theta, checks.points("inputs", inputs, len(theta) - 1), self.scale)
+        dim = len(theta) - 1
+        return _forward(theta, checks.points("inputs", inputs, dim), self.scale, lane_rows(dim))
 
     def pullback(self, theta: Floats, inputs: Floats, weights: Floats) -> Floats:
         """Σ_j weights_j·∇f(x_j; θ), in the shape of θ."""
@@ -85,51 +84,69 @@ class Network:
             raise checks.InputError(
                 f"inputs must have shape {len(column), len(theta) - 1}, got {inputs.shape}"
             )
-        arrays = (np.ascontiguousarray(array, np.float64) for array in (theta, inputs, column))
-        return _backward(*arrays, self.scale, float(cap))  # type: ignore[call-arg]
+        theta, inputs, column = (np.ascontiguousarray(a, float) for a in (theta, inputs, column))
+        return _backward(theta, inputs, column, self.scale, float(cap), lane_rows(len(theta) - 1))
 
 
-@compiled(fastmath={"reassoc", "contract"})
-def _output(before: Floats, outer: Floats) -> float:
-    total = 0.0
-    for i in range(len(outer)):
-        total += outer[i] * (before[i] if before[i] > 0 else 0.0)
-    return total
+# Both passes take 64 samples at a time, one in each lane. The forward pass keeps a bit for each
+# sample and neuron, so the activations themselves are never stored.
+
+
+@compiled(fastmath={"contract"}, _nrt=False)
+def _block_values(
+    neurons: Floats, block: Floats, scale: float, columns: Floats, active: Masks, values: Floats
+) -> None:
+    """Also fills `columns` with the block transposed, and `active` with σ′."""
+    dim, zero = len(columns), splat(0.0)
+    for j in range(len(block)):
+        for k in range(dim):
+            columns[k, j] = block[j, k]
+    total = zero
+    for i in range(len(neurons)):
+        before = zero
+        for k in range(dim):
+            before = before + splat(neurons[i, k]) * load(columns, k)
+        active[i] = ~(before <= zero)
+        total = total + splat(neurons[i, dim]) * larger(before, zero)
+    store(values, 0, splat(scale) * total)
 
 
 @compiled()
-def _forward(theta: Floats, inputs: Floats, scale: float) -> Floats:
-    values, rows = np.empty(len(inputs)), max(FEWEST_ROWS, BLOCK_ENTRIES // theta.shape[1])
-    for start in range(0, len(inputs), rows):
-        before = inputs[start : start + rows] @ theta[:-1]
-        for j in range(len(before)):
-            values[start + j] = scale * _output(before[j], theta[-1])
-    return values
+def _forward(theta: Floats, inputs: Floats, scale: float, columns: Floats) -> Floats:
+    neurons, values = theta.T.copy(), np.empty(len(inputs) + WIDTH)
+    active = np.empty(len(neurons), np.uint64)
+    for start in range(0, len(inputs), WIDTH):
+        _block_values(
+            neurons, inputs[start : start + WIDTH], scale, columns, active, values[start:]
+        )
+    return values[: len(inputs)]
 
 
 @compiled()
 def _backward(
-    theta: Floats, inputs: Floats, column: Floats, scale: float, cap: float
+    theta: Floats, inputs: Floats, column: Floats, scale: float, cap: float, columns: Floats
 ) -> tuple[float, Floats]:
     """`column` holds the targets of a squared loss or, if `cap` is NaN, the weights themselves."""
-    inner, outer = theta[:-1], theta[-1]
-    loss, sums = 0.0, np.zeros_like(inner)  # Σ_j weight_j·σ′(ω_i·x_j)·x_j
-    rows = max(FEWEST_ROWS, BLOCK_ENTRIES // len(outer))
-    for start in range(0, len(inputs), rows):
-        block = inputs[start : start + rows]
-        before = block @ inner
+    neurons, dim, weights = theta.T.copy(), len(theta) - 1, np.empty(WIDTH)
+    active = np.empty(len(neurons), np.uint64)
+    loss, gradient = 0.0, np.zeros_like(theta)
+    for start in range(0, len(inputs), WIDTH):
+        block = inputs[start : start + WIDTH]
+        _block_values(neurons, block, scale, columns, active, weights)
+        weights[len(block) :] = 0.0
         for j in range(len(block)):
-            row, weight = before[j], column[start + j]
-            if not np.isnan(cap):
-                residual = scale * _output(row, outer) - weight
+            if np.isnan(cap):
+                weights[j] = column[start + j]
+            else:
+                residual = weights[j] - column[start + j]
                 loss += min(residual**2, cap)
-                weight = 2 * residual if residual**2 < cap else 0.0
-            for i in range(len(row)):
-                row[i] = weight if row[i] > 0 else 0.0
-        sums += block.T @ before
-    gradient = np.zeros_like(theta)
-    for k in range(len(inner)):
-        for i in range(len(outer)):
-            gradient[k, i] = scale * outer[i] * sums[k, i]
-            gradient[-1, i] += scale * inner[k, i] * sums[k, i]  # σ(t) = t·σ′(t)
+                weights[j] = 2 * residual if residual**2 < cap else 0.0
+        for k in range(dim):
+            weighted = load(weights, 0) * load(columns, k)
+            for i in range(len(neurons)):
+                gradient[k, i] += masked_sum(weighted, active[i])  # Σ_j weight_j·σ′(ω_i·x_j)·x_jk
+    for k in range(dim):
+        for i in range(len(neurons)):
+            gradient[dim, i] += scale * theta[k, i] * gradient[k, i]  # σ(t) = t·σ′(t)
+            gradient[k, i] *= scale * theta[dim, i]
     return loss, gradient
