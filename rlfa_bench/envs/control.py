@@ -36,6 +36,7 @@ class Control(CompiledEnv):
 
     formula = staticmethod(_formula)
     assumptions = frozenset({"ZL1", "ZL2"})
+    kink = GOAL
 
     def __init__(
         self,
@@ -45,12 +46,15 @@ class Control(CompiledEnv):
         noise: float = 0.3,
         state_noise: float = 0.2,
     ) -> None:
+        scale = checks.positive("state_noise", state_noise)
         super().__init__(
             gamma,
             dim,
             n_actions,
-            Gaussian(checks.positive("state_noise", state_noise)),
+            Gaussian(scale),
             reward_noise=checks.number("noise", noise, least=0),
         )
-        self.parameters = np.array([self.n_actions], float)
-        self.landmarks = np.full((1, self.dim), GOAL)
+        # How much the noise shrinks E cos(π·S′), which the manufactured reward needs
+        damping = np.exp(-((np.pi * scale) ** 2) / 2)
+        self.parameters = np.array([self.n_actions, self.gamma, damping])
+        self.landmarks = np.full((1, self.dim), self.kink)

@@ -5,10 +5,9 @@ import numpy as np
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.compiled import inlined, kernel
-from rlfa_bench.envs.compiled import CompiledEnv, level_of
+from rlfa_bench.envs.compiled import level_of
 from rlfa_bench.envs.contract import every_pair
-from rlfa_bench.envs.control import steer
-from rlfa_bench.envs.noise import Gaussian
+from rlfa_bench.envs.control import Control, steer
 
 
 @inlined
@@ -47,7 +46,7 @@ def _formula(parameters: Floats, state: Floats, action: int, mean: Floats) -> fl
     return _q_star(parameters, state, action, mean) - gamma * future
 
 
-class Manufactured(CompiledEnv):
+class Manufactured(Control):
     """Q* = V* − gap and r = Q* − γ·E V*(S′), which lies in [0, 1.5], with
 
         V*(s) = 1/(1−γ) + 0.15·mean_i cos(2π·s_i) + 0.1·Π_i cos(π·s_i),
@@ -56,21 +55,7 @@ class Manufactured(CompiledEnv):
     """
 
     formula = staticmethod(_formula)
-    assumptions = frozenset({"ZL1", "ZL2"})
-
-    def __init__(
-        self,
-        dim: int = 1,
-        gamma: float = 0.9,
-        n_actions: int = 2,
-        noise: float = 0.3,
-        state_noise: float = 0.2,
-    ) -> None:
-        law = Gaussian(checks.positive("state_noise", state_noise))
-        super().__init__(gamma, dim, n_actions, law, reward_noise=checks.number("noise", noise, 0))
-        damping = np.exp(-((np.pi * law.scale) ** 2) / 2)
-        self.parameters = np.array([self.n_actions, self.gamma, damping])
-        self.landmarks = np.full((1, self.dim), 0.5)
+    kink = 0.5
 
     def q_star(self, states: Floats) -> Floats:
         pairs = every_pair(checks.points("states", states, self.dim), self.n_actions)
