@@ -183,6 +183,13 @@ def test_the_walk_starts_evenly_and_its_optimum_is_the_best_sequence_of_actions(
     np.testing.assert_allclose(solve(env).v[0], np.max(totals, axis=0), atol=1e-12)
 
 
+def test_a_model_too_large_for_the_complexity_is_refused_only_where_that_is_needed():
+    env = SphereWalk(Laplacian(), turns=50)
+    for sampling in (RewardQueries([8]), RewardQueries([8], Optimised(), bounds=False)):
+        assert "take a coarser one" in sampling.misfit(env, FittedReward())
+    assert measure(RewardQueries([8], bounds=False), env)["suboptimality"] > 0
+
+
 def test_steering_makes_the_walk_hard():
     short, long = (SphereWalk(Laplacian(), 4, horizon, turns=3) for horizon in (1, 9))
     assert theory.perturbational_complexity(short, Laplacian(), 0.01).bracket.low <= 0.01 + 1e-9

@@ -11,10 +11,11 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.array_cache import ArrayCache
 from rlfa_bench.core.contracts import Measurements
 from rlfa_bench.core.streams import Streams
+from rlfa_bench.envs.horizon.contract import horizon_misfit
 from rlfa_bench.envs.horizon.sphere_bandit import SphereBandit
 from rlfa_bench.sampling.designs import Design, Uniform
 from rlfa_bench.sampling.reward_trials import ModelTrial, SphereTrial, Trial
-from rlfa_bench.theory.families import family_complexity, family_misfit, kernel_of
+from rlfa_bench.theory.families import family_complexity, kernel_of, model_misfit
 
 
 class RewardQueries:
@@ -47,7 +48,10 @@ class RewardQueries:
         self.bounds = checks.one_of("sampling.bounds", bounds, (True, False))
 
     def misfit(self, env: Any, learner: Any) -> str | None:
-        if (reason := family_misfit(env)) or isinstance(env, SphereBandit):
+        if isinstance(env, SphereBandit):
+            return None
+        needs_complexity = self.bounds or self.reward == "hidden"
+        if reason := (model_misfit if needs_complexity else horizon_misfit)(env):
             return reason
         if self.reward == "hidden" and env.n_states is None:
             return "sampling.reward=hidden needs finitely many states"
