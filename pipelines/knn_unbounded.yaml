@@ -5,18 +5,19 @@ about: >-
   visited. With Cauchy noise the assumption fails and nothing is promised.
 set:
   env: unbounded
-  seeds: 10
+  seeds: 16
   sampling.sizes: ${powers:10,17}
   sampling.metrics: [mean_error, sup_error]
 grid:
   env.dim: [2, 3]
 arms:
   offline: {set: {algo: knn_offline}}
-  offline_fixed_k: {set: {algo: knn_offline, algo.k: 8}}
+  offline_fixed_k:
+    set: &control {algo: knn_offline, algo.k: 8, seeds: 32, sampling.metrics: [mean_error]}
   online: {set: {algo: knn_online}}
-  online_fixed_k: {set: {algo: knn_online, algo.k: 8}}
-  offline_cauchy: {set: {algo: knn_offline, env.tails: cauchy}, grid: {env.dim: [2]}}
-  online_cauchy: {set: {algo: knn_online, env.tails: cauchy}, grid: {env.dim: [2]}}
+  online_fixed_k: {set: {<<: *control, algo: knn_online}}
+  offline_cauchy: {set: {algo: knn_offline, env.tails: cauchy, seeds: 8}, grid: {env.dim: [2]}}
+  online_cauchy: {set: {algo: knn_online, env.tails: cauchy, seeds: 8}, grid: {env.dim: [2]}}
 claims:
   - title: Offline mean error falls as T^(−1/(d+2))
     source: Zhao and Lai, Theorem 2

@@ -22,7 +22,7 @@ class Axis:
         if boundary == NONE:
             tail = 0.01 / cells**2
             down, up = noise.ppf(np.array([tail, 1 - tail]))
-            margin = (high - low) * np.log2(cells) / 8
+            margin = (high - low) * np.log2(cells) / 16
             low, high = low + min(down, 0) - margin, high + max(up, 0) + margin
         self.nodes = self.spanning(low, high, cells)
         self.edges = (self.nodes[1:] + self.nodes[:-1]) / 2
@@ -31,7 +31,7 @@ class Axis:
         last = max(last, first + 1e-6 * (self.high - self.low))
         if self.boundary != NONE:
             return np.linspace(first, last, cells + 1)
-        centre, core = (self.low + self.high) / 2, (self.high - self.low) / 8
+        centre, core = (self.low + self.high) / 2, (self.high - self.low) / 16
         ends = np.arcsinh((np.array([first, last]) - centre) / core)
         return centre + core * np.sinh(np.linspace(ends[0], ends[1], cells + 1))
 
