@@ -1,15 +1,11 @@
 """Carrying out plans, and telling the user what is happening."""
 
-import platform
-import shlex
 import sys
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
 
-import joblib
-
 from rlfa_bench.analysis.results import describe
+from rlfa_bench.cli.provenance import provenance, typed_command
 from rlfa_bench.experiment.credentials import redacted
 from rlfa_bench.experiment.mlflow_store import chosen_address
 from rlfa_bench.experiment.parts import build
@@ -79,15 +75,3 @@ def exit_status(published: Published) -> int:
     if failed := published.tasks_without_result:
         print(f"\n{failed:,} of the tasks failed or have not run: see the report.", file=sys.stderr)
     return int(bool(failed or published.tracking_failure))
-
-
-def typed_command(arguments: Sequence[str]) -> str:
-    return shlex.join(["python", "-m", "rlfa_bench", *map(redacted, arguments)])
-
-
-def provenance() -> str:
-    libraries = ", ".join(f"{n} {version(n)}" for n in ("rlfa-bench", "numpy", "scipy", "numba"))
-    return (
-        f"Run with Python {platform.python_version()}, {libraries}, on {platform.system()} "
-        f"{platform.machine()} with {joblib.cpu_count()} cores."
-    )

@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> int:
     import pyarrow
     from tqdm import tqdm
 
-    from rlfa_bench.cli.execute import provenance, typed_command
+    from rlfa_bench.cli.provenance import provenance, typed_command
     from rlfa_bench.core import checks
     from rlfa_bench.logs.columns import LogColumns
     from rlfa_bench.logs.model import MODEL_FILE, fit_model

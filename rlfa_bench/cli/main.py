@@ -29,10 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     def stop(number: int, frame: FrameType | None) -> None:
         if stopped_by:
-            _exit_stopped(number)
+            _exit_stopped(number, command)
         stopped_by.append(number)
         # In case a library swallows the exception. Whatever is stored is whole at every moment.
-        threading.Timer(SECONDS_TO_STOP, _exit_stopped, [number]).start()
+        threading.Timer(SECONDS_TO_STOP, _exit_stopped, [number, command]).start()
         raise KeyboardInterrupt
 
     if arguments is None:
@@ -52,10 +52,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, InputError) else 1
     finally:
         if stopped_by:
-            _exit_stopped(stopped_by[0])
+            _exit_stopped(stopped_by[0], command)
 
 
-def _exit_stopped(number: int) -> NoReturn:
-    name = signal.Signals(number).name
-    os.write(2, f"\nStopped by {name}. Finished work is kept; the same command goes on.\n".encode())
+def _exit_stopped(number: int, command: str) -> NoReturn:
+    kept = " Finished work is kept; the same command goes on." * (command in ("sweep", "verify"))
+    os.write(2, f"\nStopped by {signal.Signals(number).name}.{kept}\n".encode())
     os._exit(128 + number)

@@ -21,7 +21,7 @@ def main(arguments: list[str]) -> int:
         parser.error("--control and --log-power need --expect")
 
     from rlfa_bench.analysis.analyse import analyse
-    from rlfa_bench.cli.execute import provenance, typed_command
+    from rlfa_bench.cli.provenance import provenance, typed_command
     from rlfa_bench.logs.error_claims import study_of
     from rlfa_bench.logs.errors import ErrorColumns, read_errors
     from rlfa_bench.report.terminal import verdict_table

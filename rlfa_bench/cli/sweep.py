@@ -47,7 +47,8 @@ def main(arguments: list[str]) -> int:
         print(yaml.safe_dump_all([cell.config for cell in plan.cells], sort_keys=False), end="")
         return 0
 
-    from rlfa_bench.cli.execute import execute, exit_status, typed_command
+    from rlfa_bench.cli.execute import execute, exit_status
+    from rlfa_bench.cli.provenance import typed_command
 
     plan.command = typed_command(arguments)
     published = execute([plan], settings, options.dry_run, options.fresh)

@@ -19,7 +19,8 @@ def main(arguments: list[str]) -> int:
     add_run_options(parser)
     options = parser.parse_intermixed_args(arguments)
 
-    from rlfa_bench.cli.execute import execute, exit_status, provenance, typed_command
+    from rlfa_bench.cli.execute import execute, exit_status
+    from rlfa_bench.cli.provenance import provenance, typed_command
     from rlfa_bench.experiment.configs import Configs
     from rlfa_bench.experiment.overrides import parse_overrides
     from rlfa_bench.experiment.plan import plan_study
