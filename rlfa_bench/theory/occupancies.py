@@ -20,6 +20,7 @@ from rlfa_bench.envs.horizon.tabular import FiniteMDP, tabulate
 Norm = Callable[[Floats], tuple[Floats, Floats]]
 
 MOST_CLIMBS = 20
+FEWEST_CLIMBERS = 16
 MOST_PAIRS = 8192  # for what takes a matrix over all pairs of them
 
 
@@ -132,6 +133,9 @@ class Occupancies:
             moving = moving[better]
             laws[:, moving] = tried[:, better]
             norms[moving], slopes = norm(laws[:, moving])
+            # Only the better half climbs on.
+            ahead = np.argsort(-norms[moving])[: max(len(moving) // 2, FEWEST_CLIMBERS)]
+            moving, slopes = moving[ahead], slopes[:, ahead]
         return norms, laws
 
     def can_list(self, steps: int, most: int) -> bool:

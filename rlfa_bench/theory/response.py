@@ -201,7 +201,9 @@ def _starts(laws: Occupancies, ball: Perturbations, steps: Ints) -> tuple[Floats
     """The functions that are hardest at single points, with the steps at which to chase them."""
     responses, weights = ball.point_response()
     live = np.flatnonzero(laws.reachable.any(axis=0).repeat(laws.n_actions))
-    functions = ball.basis @ weights[live[np.argsort(-responses[live])[:MOST_STARTS]]].T
+    ranked = live[np.argsort(-responses[live])[:MOST_STARTS]]
+    # In a space of few dimensions, most of these are nearly the same function.
+    functions = ball.basis @ weights[ranked[:: 1 + len(ranked) // (32 * weights.shape[1])]].T
     # Away from its point each prefers the pairs that are hard alone, in an order of its own.
     jitter = np.random.default_rng(0).uniform(0.8, 1.2, functions.shape)
     spread = responses[:, None] * jitter
