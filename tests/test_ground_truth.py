@@ -58,16 +58,19 @@ def test_the_cone_has_the_mean_distance_of_quadrature():
     assert Cone(2, 0.5).q_star([0.5, 0.5])[0, 0] == pytest.approx(2 * peak - distance, abs=1e-8)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=150, deadline=None, derandomize=True)
 @given(
     st.integers(0, 1000),
-    st.integers(1, 50),
+    st.integers(1, 120),
     st.integers(1, 5),
     st.sampled_from([0.1, 0.9, 0.999]),
     st.sampled_from([0, 0.02, 0.5, 1]),
+    st.sampled_from([1, 2, 5, 120]),
 )
-def test_tables_are_solved_within_their_bound(seed, n_states, n_actions, gamma, ending):
+def test_tables_are_solved_within_their_bound(seed, n_states, n_actions, gamma, ending, successors):
     laws, rewards, ends = random_table(seed, n_states, n_actions, ending)
+    laws *= (-laws).argsort().argsort() < successors
+    laws /= laws.sum(axis=2, keepdims=True)
     env = FiniteEnv(laws, rewards, gamma, ends)
     q, error = ground_truth(env, env.nodes)
     assert np.abs(q - policy_iteration(laws, rewards, ends, gamma)).max() <= error + 1e-9 < 1e-6

@@ -16,7 +16,7 @@ from rlfa_bench.envs.additive import AdditiveNoiseEnv
 from rlfa_bench.envs.contract import Model, shaped
 from rlfa_bench.envs.finite import FiniteEnv
 from rlfa_bench.envs.grid import MOST_GRID_DIMENSIONS, Grid
-from rlfa_bench.truth.banded import head_start
+from rlfa_bench.truth.head_start import head_start
 
 QFunction = Callable[[Floats], Floats]  # states -> (n, actions)
 
