@@ -56,7 +56,11 @@ def plan_sweep(configs: Configs, overrides: Arm) -> tuple[Plan, RunSettings]:
             if set(claim.metric) <= set(cell.metrics):
                 claims.append(claim.model_copy(update=_shared(cell, claim.metric[0])))
                 unclaimed = {name: None for name in unclaimed if name not in claim.metric}
-        observations += [{"metric": name, **_shared(cell, name)} for name in unclaimed]
+        observations += [
+            # A return tends to a level of either sign, so it has no rate.
+            {"metric": name, "fit": not name.endswith("return"), **_shared(cell, name)}
+            for name in unclaimed
+        ]
     algos, envs = ({getattr(cell, group): None for cell in cells} for group in ("algo", "env"))
     title = f"{', '.join(algos)} on {', '.join(envs)}"
     study = Study(title=title, claims=claims, observations=observations)

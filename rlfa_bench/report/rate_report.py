@@ -87,7 +87,7 @@ def _all_checks(findings: Sequence[Finding]) -> Iterator[Block]:
             finding.curve.metric,
             finding.role,
             Text("", finding.verdict, wording.tone(finding)),
-            wording.measured(finding) or _lowest(finding),
+            wording.measured(finding),
             wording.predicted(finding),
             wording.band(finding),
             " ".join([*_left_out(finding), *finding.flags.values()]),
@@ -97,13 +97,6 @@ def _all_checks(findings: Sequence[Finding]) -> Iterator[Block]:
     yield Heading("All checks")
     yield Text("A measured rate is the slope on logarithmic axes, with its 95% interval.")
     yield Table(columns, rows)
-
-
-def _lowest(finding: Finding) -> str:
-    mean = finding.curve.y.mean(axis=0)
-    if np.isnan(mean).any():
-        return ""
-    return f"lowest {mean.min():.3g} at {finding.curve.x[mean.argmin()]:.4g}"
 
 
 def _left_out(finding: Finding) -> Iterator[str]:

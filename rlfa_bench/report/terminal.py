@@ -9,9 +9,8 @@ MOST_ROWS = 40
 
 
 def verdict_table(findings: Sequence[Finding]) -> str:
-    """Claims and controls come first. A curve that is only drawn is left to the report."""
-    shown = [f for f in findings if f.verdict != "observed" or f.rate]
-    shown.sort(key=lambda finding: finding.role == "observation")
+    """Claims and controls come first."""
+    shown = sorted(findings, key=lambda finding: finding.role == "observation")
     rows = [["curve", "metric", "role", "slope", "95% interval", "theory", "verdict"]]
     for finding in shown[:MOST_ROWS]:
         flags = f" ({', '.join(finding.flags)})" if finding.flags else ""
@@ -23,7 +22,7 @@ def verdict_table(findings: Sequence[Finding]) -> str:
                 finding.verdict + flags,
             ]
         )
-    lines = aligned(rows) if shown else []
+    lines = aligned(rows)
     if len(shown) > MOST_ROWS:
         lines.append(f"… and {len(shown) - MOST_ROWS:,} more in the report")
     return "\n".join([*lines, wording.tally(findings)]).strip()

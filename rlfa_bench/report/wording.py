@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from rlfa_bench.analysis.findings import Finding
 from rlfa_bench.analysis.study import ComparisonCheck, InequalityCheck
 from rlfa_bench.analysis.verdicts import BROKEN, KEPT
@@ -54,7 +56,13 @@ def measured(finding: Finding) -> str:
     if isinstance(finding.check, ComparisonCheck):
         last = details["differences"][-1]
         return f"difference {difference(last['mean'], *last['interval'])}"
-    return f"{slope(finding)} {interval(finding)}".strip()
+    if finding.rate:
+        return f"{slope(finding)} {interval(finding)}"
+    x, mean = finding.curve.x, finding.curve.y.mean(axis=0)
+    if np.isnan(mean).any():
+        return ""
+    word, at = ("last", -1) if finding.check.axis == "size" else ("lowest", int(mean.argmin()))
+    return f"{word}: {mean[at]:.3g} at {x[at]:,.7g}".replace(" -", " −")
 
 
 def difference(mean: float, low: float, high: float) -> str:
