@@ -14,7 +14,7 @@ arms:
   offline: {set: {algo: knn_offline}}
   online: {set: {algo: knn_online}}
   nnql: {set: {algo: nnql}}
-  nnql_fixed_bandwidth: {set: {algo: nnql, algo.bandwidth: 0.333}}
+  nnql_fixed_bandwidth: {set: {algo: nnql, algo.bandwidth: 0.5}}
   nnql_scaled:
     set: {algo: nnql, sampling.sizes: [1048576]}
     grid: {algo.bandwidth_scale: [0.03125, 0.0625, 0.125, 0.25, 0.354, 0.5, 0.707, 1]}

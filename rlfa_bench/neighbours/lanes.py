@@ -1,9 +1,11 @@
 """Sixty-four float64 values as one numba value, which LLVM maps to the CPU's vector registers.
 
 Lanes support +, -, * and abs. Comparing them gives a uint64 mask with one bit a lane. numba's
-loop vectoriser cannot produce such masks, and the neighbour search is built on them.
+loop vectoriser cannot produce such masks, and the neighbour search is built on them. Singles
+are the same in float32, with the few operations that a scan needs.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
 
 from rlfa_bench.core.arrays import Floats
 
@@ -21,6 +23,7 @@ Lanes = Any
 Mask = Any
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_SINGLES = ir.VectorType(ir.FloatType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(1), WIDTH)
 _WORD = ir.IntType(64)
 _INDEX = ir.IntType(32)
@@ -36,15 +39,31 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
-_lanes = _LanesType("Lanes")
+class _SinglesType(types.Type):
+    pass
+
+
+@register_model(_SinglesType)
+class _SinglesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _SINGLES)
+
+
+_lanes, _singles = _LanesType("Lanes"), _SinglesType("Singles")
+
+
+@register_jitable
+def aligned_rows(rows: int, dtype: Any) -> Any:
+    """An unfilled array of 64 columns that starts on a cache line, so no load straddles two."""
+    buffer = np.empty(rows * WIDTH + 16, dtype)
+    start = (64 - np.int64(buffer.ctypes.data) % 64) % 64 // buffer.itemsize
+    return buffer[start : start + rows * WIDTH].reshape(rows, WIDTH)
 
 
 def lane_rows(*shape: int, fill: float = 0.0) -> Floats:
-    """An array of shape (*shape, 64) that starts on a cache line, so no load straddles two."""
-    size = WIDTH * int(np.prod(shape))
-    buffer = np.full(size + 8, fill)
-    start = -buffer.ctypes.data % 64 // 8
-    return buffer[start : start + size].reshape(*shape, WIDTH)
+    rows: Floats = aligned_rows(math.prod(shape), np.float64)
+    rows.fill(fill)
+    return rows.reshape(*shape, WIDTH)
 
 
 def _operation(result: Any, *kinds: Any, extends: Any = None) -> Callable[..., Any]:
@@ -79,9 +98,9 @@ def _call(builder: Any, name: str, result: Any, *operands: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), operands)
 
 
-def _row(builder: Any, data: Any, row: Any) -> Any:
+def _row(builder: Any, data: Any, row: Any, vector: Any = _VECTOR) -> Any:
     start = builder.gep(data, [builder.mul(row, _WORD(WIDTH))])
-    return builder.bitcast(start, _VECTOR.as_pointer())
+    return builder.bitcast(start, vector.as_pointer())
 
 
 def _fold(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
@@ -125,7 +144,7 @@ def store(builder: Any, array: Any, row: Any, lanes: Any) -> Any:
 
 @_operation(_lanes, types.Float)
 def splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_VECTOR(ir.Undefined), value, _INDEX(0))
+    first = builder.insert_element(ir.VectorType(value.type, WIDTH)(ir.Undefined), value, _INDEX(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, WIDTH)(None))
 
 
@@ -187,6 +206,29 @@ def lane_bit(builder: Any, lane: Any) -> Any:
 def lanes_below(builder: Any, lane: Any) -> Any:
     """lanes_below(lane), for a lane under 64."""
     return builder.sub(lane_bit(builder, lane), _WORD(1))
+
+
+@_operation(_singles, types.Array, types.Integer)
+def load_singles(builder: Any, array: Any, row: Any) -> Any:
+    return builder.load(_row(builder, array, row, _SINGLES), align=4)
+
+
+@_operation(types.none, types.Array, types.Integer, _SinglesType)
+def store_singles(builder: Any, array: Any, row: Any, singles: Any) -> Any:
+    builder.store(singles, _row(builder, array, row, _SINGLES), align=4)
+    return cgutils.get_null_value(cgutils.voidptr_t)
+
+
+@_operation(_singles, _SinglesType, _SinglesType, types.Float)
+def plus_product(builder: Any, total: Any, singles: Any, factor: Any) -> Any:
+    """plus_product(total, singles, factor), rounded once or twice as the CPU prefers."""
+    operands = singles, splat(builder, factor), total
+    return _call(builder, f"llvm.fmuladd.v{WIDTH}f32", _SINGLES, *operands)
+
+
+@_operation(types.uint64, _SinglesType, types.Float)
+def singles_below(builder: Any, singles: Any, limit: Any) -> Any:
+    return builder.bitcast(builder.fcmp_ordered("<", singles, splat(builder, limit)), _WORD)
 
 
 _operation(_lanes, _LanesType, extends=abs)(

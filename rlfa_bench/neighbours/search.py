@@ -8,6 +8,7 @@ beyond it are skipped, and the distance itself is found by counting over the few
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from rlfa_bench.core.arrays import Floats, Ints, Masks
 from rlfa_bench.core.compiled import inlined, kernel
@@ -16,7 +17,9 @@ from rlfa_bench.neighbours.forest import (
     COUNT,
     EARLIEST,
     FIRST_CHILD,
+    FIRST_LEAF,
     IS_BOTTOM,
+    LEAVES,
     MAX_NORM,
     TOTALS,
     Forest,
@@ -25,10 +28,10 @@ from rlfa_bench.neighbours.lanes import (
     WIDTH,
     Lanes,
     Mask,
+    aligned_rows,
     bit_count,
     first_lane,
     lane_bit,
-    lane_rows,
     larger,
     load,
     masked_max,
@@ -63,18 +66,19 @@ class Found(NamedTuple):
     ids: Ints
 
 
+@register_jitable
 def room_for(forest: Forest, k: int) -> Found:
     most_held = min(2 * k, forest.stamps.size) + 3 * WIDTH
     rows = min(most_held, len(forest.live)) + 1
     return Found(
         leaves=np.empty(rows, np.int64),
         masks=np.empty(rows, np.uint64),
-        distances=lane_rows(rows),
+        distances=aligned_rows(rows, np.float64),
         block_nodes=np.empty(len(forest.links), np.int64),
         block_masks=np.empty(len(forest.links), np.uint64),
         path=np.empty(_DEPTH, np.int64),
         unvisited=np.empty(_DEPTH, np.uint64),
-        gaps=lane_rows(_DEPTH),
+        gaps=aligned_rows(_DEPTH, np.float64),
         keys=np.empty(most_held),
         ids=np.empty(most_held, np.int64),
     )
@@ -150,6 +154,17 @@ def home_leaf(forest: Forest, tree: int, query: Floats) -> int:
         if forest.links[node, IS_BOTTOM]:
             return child
         node = child
+
+
+@inlined
+def leaves_within(forest: Forest, tree: int, query: Floats, distance: float) -> int:
+    """How many leaves a search that far cannot skip."""
+    leaf, count = forest.links[tree, FIRST_LEAF], 0
+    while leaf < forest.links[tree, FIRST_LEAF] + forest.links[tree, LEAVES]:
+        node = forest.leaf_parents[leaf] >> 6
+        near = _box_gaps(forest, node, query) <= splat(distance)
+        leaf, count = leaf + forest.links[node, CHILDREN], count + bit_count(near)
+    return count
 
 
 @inlined

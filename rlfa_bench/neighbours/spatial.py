@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rlfa_bench.core.arrays import Bools, Floats, Ints, Masks
-from rlfa_bench.core.compiled import chunks, inlined, kernel, thread_map
+from rlfa_bench.core.compiled import chunks, compiled, inlined, kernel, thread_map
 from rlfa_bench.neighbours.forest import FIRST_CHILD, Forest, plant, summarise_leaves
 from rlfa_bench.neighbours.lanes import WIDTH, Mask, bit_count, first_lane, without_first
+from rlfa_bench.neighbours.scan import radii_of, scan, worth_scanning
 from rlfa_bench.neighbours.search import (
     NO_GUESS,
     Found,
@@ -81,15 +82,30 @@ class SpatialNeighbours:
         summarise_leaves(self._forest)
 
     def means_and_radii(self, points: Floats, k: int) -> tuple[Floats, Floats]:
-        order, sizes = self.visiting_order(points), np.minimum(self._forest.sizes, k)
-        means = np.full((len(points), len(sizes)), -np.inf)
-        radii = np.full_like(means, np.inf)
+        forest, shape = self._forest, (len(points), len(self._forest.sizes))
+        means, radii = np.empty(shape), np.empty(shape)
+        if len(points) <= WIDTH:
+            _search(forest, 0, shape[1], k, points, means, radii)
+            return means, radii
+        order = self.visiting_order(points)
 
         def search(part: slice) -> None:
-            found = room_for(self._forest, int(sizes.max()))
-            _search(self._forest, sizes, points, order[part], found, means, radii)
+            rows = order[part]
+            means[rows], radii[rows] = self._means_and_radii(points[rows], k)
 
         thread_map(search, chunks(len(points), _CHUNK))
+        return means, radii
+
+    def _means_and_radii(self, points: Floats, k: int) -> tuple[Floats, Floats]:
+        forest = self._forest
+        means, radii = np.empty((2, len(points), len(forest.sizes)))
+        for action in range(len(forest.sizes)):
+            if worth_scanning(forest, action, k, points):
+                slots = scan(forest, action, k, points)
+                means[:, action] = forest.values.take(slots).mean(axis=1)
+                radii[:, action] = radii_of(forest, points, slots)
+            else:
+                _search(forest, action, action + 1, k, points, means, radii)
         return means, radii
 
     def _record(self, points: Floats, sizes: Ints) -> list[Changes]:
@@ -101,6 +117,10 @@ class SpatialNeighbours:
         entries = np.empty(len(points) * min(k + _UNROLL, 256) + k + _UNROLL, np.int32)
         recorded = []
         for action in self._seen:
+            if worth_scanning(forest, action, sizes[action], points):
+                slots = scan(forest, action, sizes[action], points)
+                recorded.append(_listed_in_full(slots, nothing=2 * len(forest.stamps)))
+                continue
             ends, restarts = np.empty(len(points), np.int64), np.empty(len(points), bool)
             while not _record(
                 forest, action, sizes[action], points, found, touched, taken,
@@ -113,23 +133,29 @@ class SpatialNeighbours:
         return recorded
 
 
-@kernel
+def _listed_in_full(slots: Ints, nothing: int) -> Changes:
+    n_points, k = slots.shape
+    entries = np.full((n_points, k + -k % _UNROLL), nothing, np.int32)
+    entries[:, :k] = 2 * slots
+    ends = entries.shape[1] * np.arange(1, n_points + 1)
+    return Changes(entries.ravel(), ends, np.ones(n_points, bool))
+
+
+@compiled()
 def _search(
-    forest: Forest,
-    sizes: Ints,
-    points: Floats,
-    order: Ints,
-    found: Found,
-    means: Floats,
-    radii: Floats,
+    forest: Forest, first: int, stop: int, most: int, points: Floats, means: Floats, radii: Floats
 ) -> None:
-    for action in range(len(sizes)):
-        k, guess = sizes[action], NO_GUESS
+    """Fill in the columns of some actions."""
+    found = room_for(forest, most)
+    for action in range(first, stop):
+        k, guess = min(most, forest.sizes[action]), NO_GUESS
         slack = slack_for(k, points.shape[1], forest.norm)
-        for at in order[: len(order) if k else 0]:
-            rows, blocks, guess = nearest(forest, action, 1, points[at], k, guess, slack, found)
-            means[at, action] = total_value(forest, found, rows, blocks, 0) / k
-            radii[at, action] = farthest(forest, found, rows)
+        for at in range(len(points)):
+            means[at, action], radii[at, action] = -np.inf, np.inf
+            if k:
+                rows, blocks, guess = nearest(forest, action, 1, points[at], k, guess, slack, found)
+                means[at, action] = total_value(forest, found, rows, blocks, 0) / k
+                radii[at, action] = farthest(forest, found, rows)
 
 
 @kernel
