@@ -26,7 +26,7 @@ arms:
   few_samples:
     set: {<<: *walk, algo.max_samples: 64}
   sphere:
-    set: {env: sphere_bandit, seeds: 24, sampling.sizes: "${powers:6,12,2}"}
+    set: {env: sphere_bandit, seeds: 48, sampling.sizes: "${powers:6,12,2}"}
     grid: {env.dim: [3, 10]}
   sphere_hidden:
     set: {env: sphere_bandit, seeds: 12, sampling.sizes: "${powers:4,10,2}", sampling.reward: hidden}
