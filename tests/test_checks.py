@@ -5,8 +5,10 @@ import pytest
 from scipy import stats
 
 from rlfa_bench.analysis.analyse import analyse
+from rlfa_bench.analysis.expressions import evaluate
 from rlfa_bench.analysis.results import CellResults
 from rlfa_bench.analysis.study import Study
+from rlfa_bench.core.checks import InputError
 
 SIZES = 2.0 ** np.arange(8, 19)
 
@@ -121,3 +123,11 @@ def test_the_size_that_reaches_a_value_is_interpolated_and_never_extrapolated():
     ours, theirs = judge(*cells, against="theirs", reach=[0.01])[0].details["reach"]
     assert (ours["relation"], ours["x"]) == ("about", pytest.approx(10_000))
     assert (theirs["relation"], theirs["x"]) == ("more than", SIZES[-1])
+
+
+def test_functions_in_expressions_never_write_into_an_argument():
+    metrics = {name: np.array([value]) for name, value in zip("abc", (1.0, 2.0, 3.0), strict=True)}
+    assert evaluate("max(a, b, c) + min(c, b, a)", metrics) == 4
+    with pytest.raises(InputError, match="cannot work out"):
+        evaluate("log(a, c)", metrics)
+    assert metrics["c"] == 3

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,13 @@ import simpleeval
 from rlfa_bench.core.checks import InputError
 
 FUNCTIONS: dict[str, Any] = {
-    **{f.__name__: f for f in (np.sqrt, np.log, np.log2, np.exp, np.ceil, np.floor)},
-    "abs": np.abs,
-    "min": np.minimum,
-    "max": np.maximum,
+    # Wrapped, since NumPy would write its result into a further argument
+    **{
+        name: partial(lambda function, x: function(x), getattr(np, name))
+        for name in ("sqrt", "log", "log2", "exp", "ceil", "floor", "abs")
+    },
+    "min": lambda *values: reduce(np.minimum, values),
+    "max": lambda *values: reduce(np.maximum, values),
 }
 # NumPy's, since metrics are arrays; they also overflow to inf where Python's would run on.
 OPERATORS: dict[Any, Any] = simpleeval.DEFAULT_OPERATORS | {
