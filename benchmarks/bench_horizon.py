@@ -3,7 +3,7 @@
 rlberry-scool pins an old Gymnasium, so it gets an environment of its own:
 
     python -m venv ../rlberry && ../rlberry/bin/pip install rlberry-scool
-    RLBERRY_PYTHON=../rlberry/bin/python python -m benchmarks lsvi_ucb
+    RLBERRY_PYTHON=../rlberry/bin/python python -m benchmarks rlberry
 
 Without that variable its case times our side alone, and its name says so.
 """
@@ -157,7 +157,7 @@ def discounted_case(gamma: float, dim: int, n: int) -> Contest:
 
 
 def network_case(dim: int, width: int, scaling: str, n: int) -> Contest:
-    """Each side gets the fewest steps, on one ladder, that explain 95% of a noisy teacher."""
+    """Each side gets the fewest steps, on one ladder, that explain 98% of a noisy teacher."""
     rng, teacher = rng_of(0), Network(16, "mean_field")
     inputs = np.column_stack([rng.standard_normal((n, dim)), np.ones(n)])
     signal = teacher.values(teacher.initial(dim + 1, rng), inputs)
@@ -318,7 +318,7 @@ CASES = [
         10_000,
     ),
     Case("fqi_discounted, γ=0.9, d=5", partial(discounted_case, 0.9, 5), 10_000),
-    Case("fqi_discounted, γ=0.999, d=2", partial(discounted_case, 0.999, 2), 1000),
+    Case("fqi_discounted, γ=0.999, d=2", partial(discounted_case, 0.999, 2), 1500, grows=False),
     Case(
         "network fit, mean field, d=12, width 64", partial(network_case, 12, 64, "mean_field"), 4000
     ),

@@ -23,13 +23,17 @@ arms:
     grid:
       kernel@env.kernel: [gaussian, laplacian, ntk]
       env.dim: [3, 20]
+  # With the paper's λ the error is mostly the pull towards 0. Here the fit must find Q*'s shape.
+  small_penalty:
+    set: {<<: *kernel, algo.approximator.penalty: 0.01}
+    grid: &dimensions {env.dim: [3, 20]}
   # k_π(z, z) is only 1/(2d). Scaling λ by as much is the same as scaling the kernel up to 1.
   random_feature:
     set:
       <<: *kernel
       kernel@env.kernel: random_feature
       algo.approximator.penalty: ${calc:'0.5 / (${env.dim} + ${env.n_actions})'}
-    grid: &dimensions {env.dim: [3, 20]}
+    grid: *dimensions
   random_feature_unscaled:
     set: {<<: *kernel, kernel@env.kernel: random_feature, seeds: 3}
     grid: *dimensions
@@ -65,7 +69,7 @@ claims:
     assumes: [linear_mdp]
   - title: With a kernel and λ ∝ n^(−1/2) the L² error falls as n^(−1/4)
     source: Long and Han, (76)
-    arms: [kernel, random_feature]
+    arms: [kernel, small_penalty, random_feature]
     controls: kernel_capped
     metric: l2_error
     exponent: -1 / 4

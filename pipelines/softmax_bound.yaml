@@ -6,9 +6,9 @@ about: >-
 set:
   algo: softmax_bound
   seeds: 5
-  sampling.sizes: ${powers:0,12}
+  sampling.sizes: ${powers:0,10}
 grid:
-  env: [tabular, chain, barron_mdp]
+  env: [tabular, linear_mdp, barron_mdp]
 arms:
   exact: {set: {seeds: 1}}
   random: {grid: &errors {algo.error: [1.0e-6, 1.0e-3, 0.1]}}

@@ -15,6 +15,7 @@ arms:
   epsilon_greedy: {set: {algo.beta: 0, algo.epsilon: 0.1}, grid: *locks}
   random: {set: {algo.beta: 0, algo.epsilon: 1}, grid: *locks}
   by_beta:
+    set: {seeds: 6}
     grid: {algo.beta: [0, 0.5, 2, 5]}
   # c·dH·√log(2dKH/p), with c = 1 and p = 0.05
   theory_beta:

@@ -115,6 +115,12 @@ def test_the_network_and_its_derivatives(scaling, width):
     np.testing.assert_allclose(network.pullback(theta, X, Y).ravel(), Y @ jacobian, atol=1e-12)
 
 
+def test_a_gradient_in_parts_is_the_sum_of_them():
+    network, theta = Network(700), rng_of(3).normal(size=(6, 700))
+    many = network.pullback(theta, np.tile(X, (20, 1)), np.tile(Y, 20))
+    np.testing.assert_allclose(many, 20 * network.pullback(theta, X, Y), atol=1e-9)
+
+
 @pytest.mark.parametrize("scaling", SCALINGS)
 def test_the_training_gradient_agrees_with_finite_differences(scaling):
     training = TrainedNetwork(6, scaling, penalty=0.5).on(X, rng_of(0))

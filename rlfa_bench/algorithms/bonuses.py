@@ -48,7 +48,7 @@ class KernelBonus:
         self.kernel, self.penalty = checked_kernel(kernel), checks.positive("penalty", penalty)
 
     def prepare(self, problem: Problem) -> tuple[Problem, Callable[[], GrowingRidge]]:
-        if not _factored_pairs(problem):
+        if problem.n_states is None or not _factored_pairs(problem):
             return problem, lambda: GrowingKernelRidge(self.kernel, problem.dim, self.penalty)
         pairs = problem.features(np.arange(problem.n_states)).reshape(-1, problem.dim)
         # Equal inputs must get equal features to the last digit, or rounding would break ties.

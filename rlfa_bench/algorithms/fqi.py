@@ -20,8 +20,7 @@ from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import Problem, States
 from rlfa_bench.envs.horizon.simulators import GenerativeSimulator, Pairs
 
-# States whose features for all actions are held at a time
-BLOCK = 2048
+BLOCK_ENTRIES = 2**17  # of the features held at a time
 GLANCE = 256
 
 
@@ -69,7 +68,7 @@ class FQI:
         problem = self._problem
         states = problem.checked(states)
         values = np.empty((len(states), problem.n_actions))
-        for rows in chunks(len(states), BLOCK):
+        for rows in chunks(len(states), max(1, BLOCK_ENTRIES // (problem.n_actions * problem.dim))):
             values[rows] = on_all_actions(self._fits[h], problem.features(states[rows]))
         return values.clip(*problem.value_range, out=values)
 

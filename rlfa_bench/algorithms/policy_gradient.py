@@ -204,4 +204,4 @@ def _fisher_root(slopes: Floats, policy: Floats, shares: Floats) -> Floats:
 def _damped_solve(matrix: Floats, damping: float, vector: Floats) -> Floats:
     for i in range(len(matrix)):
         matrix[i, i] += damping
-    return np.linalg.solve(matrix, vector)
+    return np.asarray(np.linalg.solve(matrix, vector), np.float64)

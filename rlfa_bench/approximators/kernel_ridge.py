@@ -17,6 +17,7 @@ from rlfa_bench.approximators.linear import RidgeRegression, inverse_root
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.compiled import thread_map
 
 
 class KernelRidge:
@@ -78,8 +79,11 @@ class Expansion:
     def __call__(self, points: Floats) -> Floats:
         values = np.empty((len(points), *self.coefficients.shape[1:]))
         columns = np.asfortranarray(self.centres)
-        for rows in row_blocks(len(points), len(columns)):
+
+        def fill(rows: slice) -> None:
             np.matmul(self.kernel(points[rows], columns), self.coefficients, out=values[rows])
+
+        thread_map(fill, row_blocks(len(points), len(columns)))
         return values
 
 
@@ -89,8 +93,11 @@ class _Exact(Regression):
 
         self._kernel, self._inputs, n = kernel, inputs, len(inputs)
         gram = np.zeros((n, n))
-        for rows in row_blocks(n, n):
+
+        def fill(rows: slice) -> None:
             gram[rows, rows.start :] = kernel(inputs[rows], inputs[rows.start :])
+
+        thread_map(fill, row_blocks(n, n))
         gram[np.diag_indices(n)] += penalty * n
         self._factor, failed = dpotrf(gram.T, lower=True, clean=False, overwrite_a=True)
         if failed:

@@ -11,9 +11,11 @@ import numpy as np
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Masks
-from rlfa_bench.core.compiled import compiled
+from rlfa_bench.core.compiled import chunks, compiled, thread_map
 from rlfa_bench.neighbours.lanes import WIDTH, lane_rows, larger, load, masked_sum, splat, store
 
+# A gradient is summed in parts, for threads. The split never depends on how many there are.
+PART_PRODUCTS, MOST_PARTS = 2**22, 16
 SCALINGS = ("ntk", "mean_field")
 
 
@@ -85,7 +87,14 @@ class Network:
                 f"inputs must have shape {len(column), len(theta) - 1}, got {inputs.shape}"
             )
         theta, inputs, column = (np.ascontiguousarray(a, float) for a in (theta, inputs, column))
-        return _backward(theta, inputs, column, self.scale, float(cap), lane_rows(len(theta) - 1))
+
+        def part(rows: slice) -> tuple[float, Floats]:
+            columns = lane_rows(len(theta) - 1)
+            return _backward(theta, inputs[rows], column[rows], self.scale, float(cap), columns)
+
+        size = max(PART_PRODUCTS // theta.size, len(inputs) // MOST_PARTS, WIDTH)
+        losses, gradients = zip(*thread_map(part, chunks(max(1, len(inputs)), size)), strict=True)
+        return sum(losses), sum(gradients[1:], gradients[0])
 
 
 # Both passes take 64 samples at a time, one in each lane. The forward pass keeps a bit for each

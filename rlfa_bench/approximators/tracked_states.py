@@ -95,11 +95,12 @@ def _put(basis: Floats, variances: Floats, table: Floats, first: int) -> None:
 @compiled()
 def _optimistic_at(basis: Floats, variances: Floats, weights: Floats, limits: Limits) -> Floats:
     q = np.empty_like(variances)
-    for state, a in np.ndindex(q.shape):
-        fit = 0.0
-        for i in range(len(weights)):
-            fit += weights[i] * basis[state, a, i]
-        q[state, a] = _optimistic(fit, variances[state, a], limits)
+    for state in range(len(q)):
+        for a in range(q.shape[1]):
+            fit = 0.0
+            for i in range(len(weights)):
+                fit += weights[i] * basis[state, a, i]
+            q[state, a] = _optimistic(fit, variances[state, a], limits)
     return q
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlfa_bench.approximators.contract import Penalty, Regression, checked_inputs, checked_targets
-from rlfa_bench.approximators.network import Network
+from rlfa_bench.approximators.network import MOST_PARTS, Network
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 
@@ -40,7 +40,7 @@ class TrainedNetwork:
 
     def memory(self, n: int, dim: int, held: int = 0) -> float:
         width = self.network.width
-        needed = 8.0 * ((n + held) * dim + (4 * HISTORY + 16) * (dim + 1) * width)
+        needed = 8.0 * ((n + held) * dim + (4 * HISTORY + 16 + MOST_PARTS) * (dim + 1) * width)
         checks.fits_in_memory(
             f"training {width:,} neurons on {n:,} samples", needed, "take fewer of either"
         )
