@@ -4,13 +4,14 @@ about: >-
   fixed, so their noise never averages out.
 set:
   env: control
-  seeds: 40
+  seeds: 16
   sampling.sizes: ${powers:10,18}
   sampling.metrics: [sup_error]
 grid:
   env.dim: [1, 2, 3]
 arms:
-  offline: {set: {algo: knn_offline}}
+  # In two dimensions the slope lies close to the band's top, and takes many seeds to tell from it.
+  offline: {set: {algo: knn_offline, seeds: "${calc:'96 if ${env.dim} == 2 else 16'}"}}
   offline_fixed_k: {set: {algo: knn_offline, algo.k: 8, seeds: 8}}
   online: {set: {algo: knn_online}}
   online_fixed_k: {set: {algo: knn_online, algo.k: 8, seeds: 8}}

@@ -35,8 +35,10 @@ def _curve_pictures(number: int, findings: Sequence[Finding]) -> Iterator[Pictur
     name = f"{number:02}_{stem}"
     subject = f"{', '.join(check.metric)} against {curve.x_label}"
     caption = f"{subject}."
-    if len(curve.y) > 1:
-        caption = f"{subject}: the average over {len(curve.y)} seeds, with its 95% interval."
+    fewest, most = (pick(len(f.curve.y) for f in findings) for pick in (min, max))
+    if most > 1:
+        seeds = f"{fewest} to {most}" if fewest < most else most
+        caption = f"{subject}: the average over {seeds} seeds, with its 95% interval."
     if titles := "; ".join(dict.fromkeys(f.check.title for f in findings if f.check.title)):
         caption = f"{titles.rstrip('.')}. Shown: {caption}"
     panels = panels_of(findings)
