@@ -31,7 +31,7 @@ def print_row(name: str, ratios: Floats, hindsight: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.auto_k", description=__doc__)
-    parser.add_argument("--seed", type=int, default=1, help="the rule was designed on seed 0")
+    parser.add_argument("--seed", type=int, default=2, help="the rule was designed on 0 and 1")
     parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument(
         "--hindsight",

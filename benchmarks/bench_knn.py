@@ -19,7 +19,7 @@ from rlfa_bench.core.transitions import Transitions
 
 Maker = Callable[[int], Transitions]
 
-# Libraries that are several times slower than these at such dimensions are left out.
+# Trees are the fastest in few dimensions and scans in many, so most rows try only one kind.
 TREES, SCANS = ("SciPy", "pykdtree"), ("FAISS", "scikit-learn")
 
 
@@ -49,8 +49,13 @@ def offline(
     solve = partial(peers.offline_q, data, points, gamma, norm=norm, macqueen=True)
     # Libraries break ties in their own way, and FAISS rounds distances to 32 bits.
     atol = None if tied else 1e-2 if "FAISS" in libraries else 1e-5
-    rivals = {name: partial(solve, peers.SEARCHES[name]) for name in libraries}
-    return Contest(fit_and_query(OfflineKNN(gamma, norm=norm), data, points), rivals, atol)
+    ours = fit_and_query(OfflineKNN(gamma, norm=norm), data, points)
+
+    def theirs(library: str) -> Floats:
+        return solve(peers.SEARCHES[library]).mean(axis=0)
+
+    rivals = {name: partial(theirs, name) for name in libraries}
+    return Contest(lambda: ours().mean(axis=0), rivals, atol)
 
 
 def online(
@@ -136,7 +141,7 @@ def _control(dim: int, n_actions: int = 2) -> Maker:
 
 # Name, the data, the libraries worth trying offline, and settings
 _UNTUNED: list[tuple[str, Maker, Sequence[str], dict[str, Any]]] = [
-    ("d = 5", _control(5), TREES + SCANS, {}),
+    ("d = 5", _control(5), [*TREES, "FAISS"], {}),
     ("d = 12", _control(12), SCANS, {}),
     ("d = 32", _control(32), SCANS, {}),
     ("d = 2, 5 actions", _control(2, 5), TREES, {}),

@@ -1,5 +1,7 @@
 import copy
 import pickle
+import tracemalloc
+from types import SimpleNamespace
 
 import numba
 import numpy as np
@@ -181,3 +183,31 @@ def test_acting_in_compiled_code_is_the_plain_loop(dim):
         state = following
     np.testing.assert_array_equal(steps.actions, actions)
     np.testing.assert_array_equal(compiled.q(restarts), plain.q(restarts))
+
+
+@pytest.mark.parametrize("dim", [1, 2])
+def test_ties_among_samples_that_came_in_bursts(dim):
+    data, points = awkward_data(10, "lattice", 2500, dim)
+    states = data.states * (np.arange(2500)[:, None] % 700 < 150)
+    data = Transitions(states, data.actions, data.rewards, data.next_states)
+    online = OnlineKNN(0.7, k=90, beta=0.05).fit(data).q(points)
+    np.testing.assert_allclose(online, online_q(data, points, 0.7, 2, 90, 0.05), atol=1e-10)
+
+
+@pytest.mark.parametrize(("dim", "n_actions"), [(1, 5), (2, 2), (3, 5)])
+@pytest.mark.parametrize("learner", [OfflineKNN(0.9), OnlineKNN(0.5)], ids=["offline", "online"])
+def test_the_stated_memory_is_near_what_a_fit_takes(learner, dim, n_actions):
+    data, _ = awkward_data(11, "uniform", 100_000, dim, (1,) * n_actions)
+    learner.fit(data[:5000])
+    tracemalloc.start()
+    learner.fit(data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    stated = learner.memory(SimpleNamespace(dim=dim, n_actions=n_actions), len(data))
+    assert 0.6 < stated / peak < 2.5
+
+
+@pytest.mark.parametrize("learner", [OfflineKNN(0.9), OfflineKNN(0.9, "auto"), OnlineKNN(0.9)])
+def test_a_fit_too_large_for_the_machine_is_refused(learner):
+    with pytest.raises(InputError, match="use fewer steps"):
+        learner.memory(SimpleNamespace(dim=2, n_actions=2), 10**13)

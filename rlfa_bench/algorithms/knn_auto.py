@@ -12,6 +12,8 @@ from rlfa_bench.neighbours.index import index_samples
 # The losses of two candidates differ by about 1/k of either, so larger k need more rows.
 _LEAST_ROWS, _ROWS_PER_NEIGHBOUR = 2**15, 64
 _PRIOR_OCTAVES = 2.0
+# The loss weighs typical states. At kinks and edges bias is larger, and a smaller k is better.
+_CAUTION = 0.85
 # Beyond a candidate whose weight is this many e-folds below the best, none is tried.
 _HOPELESS = 3.0
 _ROUNDING = 1e-24  # of a loss, with targets scaled to at most 1
@@ -48,7 +50,8 @@ def choose_k(
                 break
             losses[k] = loss(k)
     candidates, penalty = np.array(list(penalties().items())).T
-    return round(np.exp(np.average(np.log(candidates), weights=np.exp(penalty.min() - penalty))))
+    log_k = np.average(np.log(candidates), weights=np.exp(penalty.min() - penalty))
+    return round(_CAUTION * np.exp(log_k))
 
 
 class _LeaveOneOut:

@@ -131,6 +131,13 @@ def load(builder: Any, array: Any, row: Any) -> Any:
 
 
 @_operation(_lanes, types.Array, types.Integer)
+def load_whole(builder: Any, array: Any, row: Any) -> Any:
+    """As `load`, from int64."""
+    whole = builder.load(_row(builder, array, row, ir.VectorType(_WORD, WIDTH)), align=8)
+    return builder.sitofp(whole, _VECTOR)
+
+
+@_operation(_lanes, types.Array, types.Integer)
 def load_from(builder: Any, array: Any, start: Any) -> Any:
     """load_from(array, start): 64 entries of a C-ordered array, counting as if it were flat."""
     return builder.load(builder.bitcast(builder.gep(array, [start]), _VECTOR.as_pointer()), align=8)

@@ -34,6 +34,7 @@ from rlfa_bench.neighbours.lanes import (
     lane_bit,
     larger,
     load,
+    load_whole,
     masked_max,
     masked_min,
     masked_sum,
@@ -46,6 +47,7 @@ from rlfa_bench.neighbours.selection import partition_at
 NO_GUESS = np.inf
 _DEPTH = 8
 _COUNTING_PASSES = 8
+_MANY_TIES = 24
 _LATEST = np.iinfo(np.int64).max
 _NONE = np.uint64(0)
 _ALL = ~_NONE
@@ -56,6 +58,7 @@ class Found(NamedTuple):
 
     leaves: Ints  # by row: a leaf that is partly taken
     masks: Masks  # by row: its lanes that are taken
+    tied: Masks  # by row
     distances: Floats  # by row
     block_nodes: Ints  # by block: a bottom node
     block_masks: Masks  # by block: its leaves that are taken whole
@@ -73,6 +76,7 @@ def room_for(forest: Forest, k: int) -> Found:
     return Found(
         leaves=np.empty(rows, np.int64),
         masks=np.empty(rows, np.uint64),
+        tied=np.empty(rows, np.uint64),
         distances=aligned_rows(rows, np.float64),
         block_nodes=np.empty(len(forest.links), np.int64),
         block_masks=np.empty(len(forest.links), np.uint64),
@@ -327,18 +331,25 @@ def _keep(
         high = 0.0
         for row in range(rows):
             high = max(high, masked_max(load(found.distances, row), found.masks[row]))
+    floor = 0.0  # no undecided sample is nearer
     for _ in range(_COUNTING_PASSES):
         if n_high == wanted or n_high - n_low <= 4:
             break
-        floor = max(low, 0.0)
+        floor = max(floor, low)
         middle = floor + (high - floor) * ((wanted - n_low + 0.5) / (n_high - n_low + 1))
         counted = 0
         for row in range(rows):
             counted += bit_count((load(found.distances, row) <= splat(middle)) & found.masks[row])
+        stalled = counted in (n_low, n_high)
         if counted < wanted:
             low, n_low = middle, counted
         else:
             high, n_high = middle, counted
+        if stalled and n_high - n_low > _MANY_TIES:
+            least, high = _span_between(found, rows, low, high)
+            if least == high:
+                return high, _keep_earliest(forest, found, rows, low, high, wanted - n_low)
+            floor = least
     if n_high == wanted:
         for row in range(rows):
             found.masks[row] &= load(found.distances, row) <= splat(high)
@@ -349,10 +360,7 @@ def _keep(
     while 1 << shift < rows * WIDTH:
         shift += 1
     for row in range(rows):
-        distances = load(found.distances, row)
-        sure = (distances <= splat(low)) & found.masks[row]
-        close = (distances <= splat(high)) & found.masks[row] & ~sure
-        found.masks[row] = sure
+        found.masks[row], close = _sure_and_close(found, row, low, high)
         while close:
             lane, close = first_lane(close), without_first(close)
             stamp = forest.stamps[found.leaves[row] * WIDTH + lane]
@@ -365,3 +373,54 @@ def _keep(
         place = found.ids[at] & (1 << shift) - 1
         found.masks[place >> 6] |= lane_bit(place & 63)
     return found.keys[last], found.ids[last] >> shift
+
+
+@inlined
+def _sure_and_close(found: Found, row: int, low: float, high: float) -> tuple[Mask, Mask]:
+    distances = load(found.distances, row)
+    sure = (distances <= splat(low)) & found.masks[row]
+    return sure, (distances <= splat(high)) & found.masks[row] & ~sure
+
+
+@inlined
+def _span_between(found: Found, rows: int, low: float, high: float) -> tuple[float, float]:
+    """The least and greatest distance in (low, high]."""
+    least, most = np.inf, 0.0
+    for row in range(rows):
+        distances, close = load(found.distances, row), _sure_and_close(found, row, low, high)[1]
+        least, most = (
+            min(least, masked_min(distances, close)),
+            max(most, masked_max(distances, close)),
+        )
+    return least, most
+
+
+@inlined
+def _keep_earliest(
+    forest: Forest, found: Found, rows: int, low: float, high: float, wanted: int
+) -> int:
+    """Of the samples beyond `low` and tied at `high`, keep `wanted`. Returns their last stamp."""
+    early, late, n_early, n_late = np.inf, 0.0, 0, 0
+    for row in range(rows):
+        found.masks[row], found.tied[row] = _sure_and_close(found, row, low, high)
+        stamps = load_whole(forest.stamps, found.leaves[row])
+        early = min(early, masked_min(stamps, found.tied[row]) - 1)
+        late = max(late, masked_max(stamps, found.tied[row]))
+        n_late += bit_count(found.tied[row])
+    passes = 0
+    while n_late > wanted:
+        # Stamps are mostly spread evenly. Halving now and then bounds the passes if they are not.
+        passes += 1
+        share = (wanted - n_early + 0.5) / (n_late - n_early + 1) if passes % 4 else 0.5
+        middle, counted = max(early + 1, np.floor(early + share * (late - early))), 0
+        for row in range(rows):
+            stamps = load_whole(forest.stamps, found.leaves[row])
+            counted += bit_count((stamps <= splat(middle)) & found.tied[row])
+        if counted < wanted:
+            early, n_early = middle, counted
+        else:
+            late, n_late = middle, counted
+    for row in range(rows):
+        stamps = load_whole(forest.stamps, found.leaves[row])
+        found.masks[row] |= (stamps <= splat(late)) & found.tied[row]
+    return int(late)
