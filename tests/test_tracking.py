@@ -74,7 +74,7 @@ def test_runs_and_reports_survive_a_move_an_open_ui_and_a_deleted_experiment(pro
     }
 
     ui.terminate()
-    finish(ui, 128 + signal.SIGTERM)
+    assert f"{port}/#/experiments/{experiment}/runs" in finish(ui, 128 + signal.SIGTERM)
     wait_until(lambda: not living(ui), 30)
 
 

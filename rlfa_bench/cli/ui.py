@@ -5,7 +5,10 @@ import contextlib
 import os
 import subprocess
 import sys
+from collections import deque
 from pathlib import Path
+
+OPEN_ON_CHARTS = "workflowType=machine_learning&compareRunsMode=CHART"
 
 
 def main(arguments: list[str]) -> int:
@@ -25,14 +28,18 @@ def main(arguments: list[str]) -> int:
     if address and address.startswith(("http", "databricks")):
         print(f"MLFLOW_TRACKING_URI names a server, which has its own UI: {redacted(address)}")
         return 0
+    page = "experiments"
     if not address:
         database = folder / mlflow_store.DATABASE
         if not database.exists():
             raise InputError(f"there is no {database}: run a sweep first, or name its output_dir")
         mlflow_store.follow_move(folder)
         address = mlflow_store.database_address(database)
+        page += f"/{mlflow_store.latest_experiment(database)}/runs"
 
-    print(f"Starting MLflow at http://127.0.0.1:{options.port} (Ctrl-C stops it)")
+    # Without these options the UI opens on traces, of which there are none.
+    link = f"http://127.0.0.1:{options.port}/#/{page}?{OPEN_ON_CHARTS}"
+    print("Starting MLflow…")
     # By default MLflow starts sixteen processes.
     lean = {"MLFLOW_BACKEND_STORE_URI": address, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     server = psutil.Popen(
@@ -40,7 +47,6 @@ def main(arguments: list[str]) -> int:
             *(sys.executable, "-m", "mlflow", "server", "--workers", "1", "--no-serve-artifacts"),
             *("--host", "127.0.0.1", "--port", str(options.port)),
             *("--default-artifact-root", mlflow_store.artifact_root(folder)),
-            *("--uvicorn-opts", "--no-access-log"),
         ],
         env={**os.environ, **mlflow_store.QUIET, **lean},
         stdout=subprocess.PIPE,
@@ -48,9 +54,16 @@ def main(arguments: list[str]) -> int:
         text=True,
     )
     try:
+        last_lines: deque[str] = deque(maxlen=10)
         for line in server.stdout:
-            print(redacted(line), end="")
-        return server.wait() or 0
+            last_lines.append(line)
+            if "Uvicorn running" in line:
+                print(f"Open {link}\nCtrl-C stops it.")
+        if server.wait():
+            raise OSError(
+                f"MLflow stopped. If the port is taken, use --port.\n{''.join(last_lines)}"
+            )
+        return 0
     finally:
         with contextlib.suppress(psutil.NoSuchProcess):
             for process in [*server.children(recursive=True), server]:

@@ -86,11 +86,11 @@ def result_digest(outcome: Outcome) -> str:
     return digest({name: values for name, values in outcome.values.items() if name != "seconds"})
 
 
-def curves(cell: Cell, values: Mapping[str, Any], time: int) -> list[Metric]:
-    """With step = size."""
+def curves(cell: Cell, values: Mapping[str, Any], time: int, section: str = "") -> list[Metric]:
+    """With step = size. The UI shows a section of charts above the others."""
     kept = np.unique(np.linspace(0, len(cell.sizes) - 1, MOST_POINTS).round().astype(int))
     return [
-        _metric(name, by_size[at], time, cell.sizes[at])
+        _metric(section + _key(name), by_size[at], time, cell.sizes[at])
         for name, by_size in values.items()
         for at in kept
     ]
@@ -99,10 +99,10 @@ def curves(cell: Cell, values: Mapping[str, Any], time: int) -> list[Metric]:
 def mean_curves(cell: Cell, outcomes: Sequence[Outcome], time: int) -> list[Metric]:
     """Named after the number of seeds, since a logged curve cannot be replaced."""
     means = {
-        f"{name}.mean_of_{len(outcomes)}_seeds": np.mean([o.values[name] for o in outcomes], axis=0)
+        name: np.mean([outcome.values[name] for outcome in outcomes], axis=0)
         for name in outcomes[0].values
     }
-    return curves(cell, means, time)
+    return curves(cell, means, time, section=f"mean_of_{len(outcomes)}_seeds/")
 
 
 def verdicts(findings: Sequence[Finding], time: int) -> tuple[list[Metric], dict[str, str]]:
@@ -115,14 +115,14 @@ def verdicts(findings: Sequence[Finding], time: int) -> tuple[list[Metric], dict
         tags[_key(f"{prefix}verdict")] = finding.verdict
         names = ["slope", "ci_low", "ci_high", *(["expected"] * (finding.expected is not None))]
         if finding.rate or finding.expected is not None:
-            metrics += [_metric(prefix + name, record[name], time, 0) for name in names]
+            metrics += [_metric(_key(prefix + name), record[name], time, 0) for name in names]
     return metrics, tags
 
 
 def _metric(name: str, value: float | None, time: int, step: int) -> Metric:
     # MLflow would turn infinity into 1.8e308, which flattens every chart.
     finite = value is not None and math.isfinite(value)
-    return Metric(_key(name), float(value or 0) if finite else math.nan, time, int(step))
+    return Metric(name, float(value or 0) if finite else math.nan, time, int(step))
 
 
 def _key(name: str) -> str:

@@ -67,6 +67,12 @@ def transaction(database: Path) -> Iterator[sqlite3.Connection]:
         yield connection
 
 
+def latest_experiment(database: Path) -> int:
+    with transaction(database) as connection:
+        query = "SELECT MAX(experiment_id) FROM experiments WHERE lifecycle_stage = 'active'"
+        return connection.execute(query).fetchone()[0]
+
+
 def follow_move(output_dir: Path) -> None:
     """MLflow keeps absolute artifact paths, which go stale when the folder is moved."""
     marker, root = f"/{ARTIFACTS}", artifact_root(output_dir)
