@@ -105,3 +105,4 @@ observations:
     exponent: -1 / 2
 quick:
   set: {seeds: 1, sampling.sizes: [4, 8, 16]}
+  grid: {env.dim: [3]}

@@ -1,5 +1,5 @@
 defaults:
-  - approximator: nystrom  # linear, kernel_ridge, nystrom, network or sklearn
+  - approximator: light_nystrom  # or linear, kernel_ridge, nystrom, network or sklearn
   - _self_
 _target_: rlfa_bench.algorithms.fqi_discounted.DiscountedFQI
 gamma: ${env.gamma}
