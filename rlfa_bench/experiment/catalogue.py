@@ -53,11 +53,14 @@ def _surveyed(configs: Configs) -> tuple[Catalogue, set[str]]:
     found: Catalogue = {group: {} for group in (*PARTS, "engine")}
     nodes: dict[str, dict[str, Any]] = {group: {} for group in found}
     modules: set[str] = set()
+    ours = configs.built_in_options(list(found))
     for group, entries in found.items():
         for name in configs.options(group):
             entries[name] = {"text": ""}
             try:
-                node = nodes[group][name] = configs.compose({group: name})[group]
+                is_ours = configs.is_built_in(group, name)
+                node = ours[group][name] if is_ours else configs.compose({group: name})[group]
+                nodes[group][name] = node
                 entries[name]["text"] = OmegaConf.select(node, "about.text", default="")
                 modules |= modules_of(OmegaConf.to_container(node))  # type: ignore[arg-type]
             except InputError as error:

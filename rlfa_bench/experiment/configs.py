@@ -93,6 +93,19 @@ class Configs:
                 _override(config, key, value)
         return config
 
+    def built_in_options(self, groups: Sequence[str]) -> DictConfig:
+        """Each of our options, by group and name, for the price of one composition."""
+        arguments = [
+            f"+{group}@options.{group}.{name}={name}"
+            for group in groups
+            for name in self.options(group)
+            if self.is_built_in(group, name)
+        ]
+        return self._compose_files(arguments).options
+
+    def is_built_in(self, group: str, name: str) -> bool:
+        return self.files[f"{group}/{name}"].is_relative_to(self.folders[0])
+
     def _is_choice(self, key: str, value: Any) -> bool:
         return _group_of(key) in self._groups and not isinstance(value, dict)
 

@@ -49,11 +49,7 @@ def subjects(configs: Configs, asked: Arm) -> list[tuple[str, Iterator[Finding]]
 
 def _own_or_built_in(configs: Configs) -> list[dict[str, Any]]:
     every = [(group, name) for group in ("env", "algo") for name in configs.options(group)]
-    own = [
-        (group, name)
-        for group, name in every
-        if not configs.files[f"{group}/{name}"].is_relative_to(configs.folders[0])
-    ]
+    own = [option for option in every if not configs.is_built_in(*option)]
     return [{group: name} for group, name in own or every]
 
 
