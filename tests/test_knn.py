@@ -12,8 +12,10 @@ from knn_equations import STATE_KINDS, awkward_data, offline_q, online_q
 
 from rlfa_bench.algorithms.knn_offline import OfflineKNN
 from rlfa_bench.algorithms.knn_online import OnlineKNN
+from rlfa_bench.core import compiled
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.transitions import Transitions
+from rlfa_bench.neighbours import threaded
 
 problems = st.builds(
     awkward_data,
@@ -172,8 +174,8 @@ def test_acting_in_compiled_code_is_the_plain_loop(dim):
     rng, size, pushes = np.random.default_rng(9), 5000, np.array([-0.1, 0, 0.1])
     noise, restarts = rng.normal(0, 0.2, (size, dim)), rng.random((size, dim))
     forced = np.where(rng.random(size) < 0.3, rng.integers(0, 3, size), -1)
-    compiled, plain = OnlineKNN(0.7), OnlineKNN(0.7, n_actions=3)
-    steps = compiled.act(wander, pushes, restarts, noise, forced, n_actions=3)
+    acting, plain = OnlineKNN(0.7), OnlineKNN(0.7, n_actions=3)
+    steps = acting.act(wander, pushes, restarts, noise, forced, n_actions=3)
     state, ended, actions = None, True, []
     for row in range(size):
         state, following = restarts[row] if ended else state, np.empty(dim)
@@ -182,7 +184,7 @@ def test_acting_in_compiled_code_is_the_plain_loop(dim):
         plain.update(state, actions[-1], reward, following, ended)
         state = following
     np.testing.assert_array_equal(steps.actions, actions)
-    np.testing.assert_array_equal(compiled.q(restarts), plain.q(restarts))
+    np.testing.assert_array_equal(acting.q(restarts), plain.q(restarts))
 
 
 @pytest.mark.parametrize("dim", [1, 2])
@@ -211,3 +213,17 @@ def test_the_stated_memory_is_near_what_a_fit_takes(learner, dim, n_actions):
 def test_a_fit_too_large_for_the_machine_is_refused(learner):
     with pytest.raises(InputError, match="use fewer steps"):
         learner.memory(SimpleNamespace(dim=2, n_actions=2), 10**13)
+
+
+@pytest.mark.parametrize(("kind", "size", "dim"), [("atom", 400_000, 1), ("uniform", 30_000, 2)])
+def test_the_number_of_threads_changes_no_bit(monkeypatch, kind, size, dim):
+    data, _ = awkward_data(12, kind, size, dim, termination=0.01)
+    fits = []
+    for threads in (1, 3):
+        for module in (compiled, threaded):
+            monkeypatch.setattr(module, "thread_count", lambda threads=threads: threads)
+        learner = OfflineKNN(0.9).fit(data)
+        fits.append((learner.targets, learner.q(data.next_states).max(axis=1)))
+    np.testing.assert_array_equal(*fits)
+    targets, values = fits[1]
+    np.testing.assert_allclose(targets, data.rewards + 0.9 * ~data.terminated * values, atol=2e-6)

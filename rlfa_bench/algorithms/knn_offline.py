@@ -9,11 +9,14 @@ from rlfa_bench.algorithms.knn_auto import choose_k
 from rlfa_bench.algorithms.knn_progress import Progress
 from rlfa_bench.algorithms.neighbour_count import NeighbourCount
 from rlfa_bench.core import checks
-from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.arrays import Floats, Ints
+from rlfa_bench.core.compiled import chunks, kernel, thread_map
 from rlfa_bench.core.fixed_point import solve_fixed_point
 from rlfa_bench.core.transitions import Transitions
 from rlfa_bench.neighbours.index import Neighbours, index_samples, norm_code, search_bytes
+from rlfa_bench.neighbours.threaded import CHUNK, take
 
+_NO_FUTURE = -1
 _ROW_BYTES = 100  # the vectors of a sweep
 # k="auto" keeps the search within the larger of: this many bytes, this factor over the paper's k.
 _AUTO_BYTES, _AUTO_GROWTH = 1e9, 2
@@ -71,7 +74,7 @@ class OfflineKNN:
 
     def fit(self, data: Transitions, progress: Callable[[float], None] | None = None) -> Self:
         """`progress` is given the fraction done, which rises to 1; one call at a time."""
-        shape = len(data), data.dim, np.count_nonzero(np.bincount(data.actions))
+        shape = len(data), data.dim, int(np.count_nonzero(np.bincount(data.actions)))
         k, budget = self._count(len(data), data.dim), self._budget(*shape)
         neighbours = self._index(data)
         tracker = Progress(progress, rows=len(data), solves=1 + self._count.from_data)
@@ -113,30 +116,46 @@ class OfflineKNN:
         continuing = np.flatnonzero(~data.terminated)
         if len(continuing) == 0:
             return data.rewards.copy()
-        continuing = continuing[neighbours.visiting_order(data.next_states[continuing])]
-        best_mean = neighbours.best_mean_at(data.next_states[continuing], k, tracker.searched)
+        terminating, arrivals = len(continuing) < len(data), take(data.next_states, continuing)
+        order = neighbours.visiting_order(arrivals)
+        continuing, arrivals = take(continuing, order), take(arrivals, order)
+        best_mean = neighbours.best_mean_at(arrivals, k, tracker.searched)
 
-        successor = np.zeros(len(data), np.int64)
-        successor[continuing] = np.arange(len(continuing))
-        successor = successor[neighbours.samples]
-        rewards = data.rewards[neighbours.samples]
-        terminating = len(continuing) < len(data)
-        discounts = self.gamma * ~data.terminated[neighbours.samples] if terminating else self.gamma
+        successor = np.full(len(data), _NO_FUTURE, np.int32)
+        successor[continuing] = np.arange(len(continuing), dtype=np.int32)
+        by_sample = take(data.rewards, neighbours.samples), take(successor, neighbours.samples)
 
         def backup(values: Floats) -> Floats:
             tracker.swept()
-            return best_mean(rewards + discounts * values.take(successor))  # (21), (22)
+            return best_mean(self._targets(*by_sample, values))  # (21), (22)
 
         start = np.zeros(len(continuing))
         values = solve_fixed_point(backup, start, self.gamma, self.tolerance, terminating).values
-        targets = data.rewards.copy()
-        targets[continuing] += self.gamma * values
+        return self._targets(data.rewards, successor, values)
+
+    def _targets(self, rewards: Floats, successor: Ints, values: Floats) -> Floats:
+        targets = np.empty(len(rewards))
+        thread_map(
+            lambda part: _add_future(
+                rewards[part], successor[part], values, self.gamma, targets[part]
+            ),
+            chunks(len(targets), CHUNK),
+        )
         return targets
 
     def _index(self, data: Transitions) -> Neighbours:
         return index_samples(data.states, data.actions, data.action_count, self.norm)
 
     def _keep(self, neighbours: Neighbours, dim: int, k: int, targets: Floats) -> Self:
-        neighbours.hold(targets[neighbours.samples])
+        neighbours.hold(take(targets, neighbours.samples))
         self._neighbours, self.dim, self.k, self.targets = neighbours, dim, k, targets
         return self
+
+
+@kernel
+def _add_future(
+    rewards: Floats, successor: Ints, values: Floats, gamma: float, targets: Floats
+) -> None:
+    for t in range(len(targets)):
+        future = 0.0 if successor[t] == _NO_FUTURE else values[np.uint32(successor[t])]
+        targets[t] = rewards[t] + gamma * future

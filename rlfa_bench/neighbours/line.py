@@ -9,8 +9,7 @@ import numpy as np
 
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.compiled import chunks, inlined, kernel, thread_map
-
-_CHUNK = 1 << 17
+from rlfa_bench.neighbours.threaded import CHUNK, argsort
 
 
 class LineNeighbours:
@@ -31,26 +30,26 @@ class LineNeighbours:
                 order = np.sort(runs << 32 | order) & 0xFFFFFFFF
             self.samples[part] = self.samples[part][order]
 
-        list((thread_map if len(states) > _CHUNK else map)(sort_action, range(n_actions)))
+        list((thread_map if len(states) > CHUNK else map)(sort_action, range(n_actions)))
 
     def visiting_order(self, points: Floats) -> Ints:
-        return points[:, 0].argsort()
+        return argsort(points[:, 0])
 
     def best_mean_at(
         self, points: Floats, k: int, searched: Callable[[int], None]
     ) -> Callable[[Floats], Floats]:
-        parts, sizes = chunks(len(points), _CHUNK), np.minimum(self._counts, k)
+        parts, sizes = chunks(len(points), CHUNK), np.minimum(self._counts, k)
         ranges = thread_map(lambda part: self._ranges(points[part, 0], sizes), parts)
         searched(len(points))
 
         def best_mean(values: Floats) -> Floats:
             self.hold(values)
-            best = np.full(len(points), -np.inf)
-            thread_map(
-                lambda chunk: _raise_to_means(ranges[chunk], sizes, self._sums, best[parts[chunk]]),
-                range(len(parts)),
-            )
-            best += self._centre
+            best = np.empty(len(points))
+
+            def sweep(chunk: int) -> None:
+                _best_means(ranges[chunk], sizes, self._sums, self._centre, best[parts[chunk]])
+
+            thread_map(sweep, range(len(parts)))
             return best
 
         return best_mean
@@ -168,11 +167,12 @@ def _total(sums: Floats, parts: Ints, k: int) -> float:
 
 
 @kernel
-def _raise_to_means(ranges: Ints, sizes: Ints, sums: Floats, best: Floats) -> None:
+def _best_means(ranges: Ints, sizes: Ints, sums: Floats, centre: float, best: Floats) -> None:
+    best[:] = -np.inf
     for action in range(len(sizes)):
         k = sizes[action]
         for at in range(len(best) if k else 0):
-            best[at] = max(best[at], _total(sums, ranges[action, at], k) / k)
+            best[at] = max(best[at], _total(sums, ranges[action, at], k) / k + centre)
 
 
 @kernel
