@@ -1,17 +1,14 @@
 """numba compilation with a cache that cannot go stale, and threads for kernels to run on."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 
-from rlfa_bench.core.sources import PACKAGE, source_digest
+from rlfa_bench.core.code_cache import CodeCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -19,20 +16,12 @@ Result = TypeVar("Result")
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
-    """numba.njit, free of the GIL and cached on disk.
-
-    numba's own cache misses an edit to a callee in another file, so the cache folder is named
-    after the source of the function's module and of everything that it imports.
-    """
+    """numba.njit, free of the GIL and cached on disk. For functions of a module, not closures."""
 
     def decorate(function: Function) -> Function:
-        folder = _cache_folder(function.__module__)
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
-        try:
-            jit = numba.njit(cache=bool(folder), nogil=True, error_model="numpy", **options)
-            return cast(Function, jit(function))
-        finally:
-            numba.config.CACHE_DIR = users_folder
+        dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        dispatcher._cache = CodeCache(function)
+        return cast(Function, dispatcher)
 
     return decorate
 
@@ -68,16 +57,3 @@ def chunks(length: int, size: int) -> list[slice]:
 def _threads(process_id: int) -> ThreadPoolExecutor:
     # One pool a process: a forked child does not inherit its parent's threads.
     return ThreadPoolExecutor(thread_count())
-
-
-@cache
-def _cache_folder(module: str) -> str:
-    """Where this module's machine code is kept; empty if that place cannot be written."""
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir(PACKAGE)
-    folder = Path(root, source_digest([module]))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return ""
-    return str(folder)
