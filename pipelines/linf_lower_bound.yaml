@@ -46,6 +46,8 @@ claims:
     source: Long and Han, Theorem 4 with (114)
     arms: [random, greedy]
     controls: gaussian
+    # Beyond, the exponent is no larger than the tolerance.
+    only: env.dim <= 5
     metric: sup_error
     exponent: -1 / (2 * (env.dim - 1))
     bound: lower

@@ -131,3 +131,8 @@ def test_functions_in_expressions_never_write_into_an_argument():
     with pytest.raises(InputError, match="cannot work out"):
         evaluate("log(a, c)", metrics)
     assert metrics["c"] == 3
+
+
+def test_a_bend_is_named_on_a_short_curve_too():
+    (finding,) = judge(cell(noisy(np.array([1, 0.8, 0.4, 0.1])), SIZES[:4]), exponent=-0.5)
+    assert set(finding.flags) == {"bend"}

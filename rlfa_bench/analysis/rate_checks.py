@@ -90,9 +90,10 @@ def _has_enough(finding: Finding, check: RateCheck, rate: Rate, n_points: int) -
 
 def _slope_after_bend(finding: Finding, x: Floats, y: Floats) -> Rate | None:
     """Flag a bend or a floor, and then give the slope over the last third of the points."""
-    if len(x) < 5 or len(np.unique(x)) < len(x):
+    if len(x) < FEWEST_POINTS or len(np.unique(x)) < len(x):
         return None
-    parts = slice(0, (len(x) + 1) // 2), slice(-max(3, len(x) // 3), None)
+    half = (len(x) + 1) // 2
+    parts = slice(0, half), slice(-max(min(3, half), len(x) // 3), None)
     early, late = (fit_rate(x[part], y[:, part], finding.check.average) for part in parts)
     apart = early.ci_high < late.ci_low or late.ci_high < early.ci_low
     if not apart or abs(early.slope - late.slope) <= BEND:

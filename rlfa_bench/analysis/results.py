@@ -32,8 +32,9 @@ class CellResults:
 
 
 def describe(settings: dict[str, Any]) -> str:
+    """Hydra's `group@place` is shown as the place."""
     return ", ".join(
-        f"{key}={value:.4g}" if isinstance(value, float) else f"{key}={value}"
+        f"{key.rpartition('@')[2]}={format(value, '.4g' if isinstance(value, float) else '')}"
         for key, value in settings.items()
         if key != "algo"
     )

@@ -42,9 +42,9 @@ def panels_of(findings: Sequence[Finding]) -> list[Panel]:
         if keys is None:
             keys = [key for key in settings if key.partition(".")[0] == "env"]
         title = describe({key: settings[key] for key in keys if key in settings})
-        for curve in filter(None, [finding.curve, finding.other]):
+        for curve in filter(None, [finding.curve, None if _bound(finding) else finding.other]):
             label = curve.cell.label({k: v for k, v in curve.settings.items() if k not in keys})
-            if several_metrics or isinstance(finding.check, InequalityCheck):
+            if several_metrics:
                 label += f": {curve.metric}"
             if finding.role == "control":
                 label += " (control)"
@@ -79,14 +79,26 @@ def curve_figure(panels: Sequence[Panel]) -> Figure:
                 _draw_local_slopes(axes[1], line.finding, style)
         _finish(axes, title, panel)
     metrics = {line.curve.metric for line in lines}
-    grid[0, 0].set_ylabel(wrapped(metrics.pop(), 36) if len(metrics) == 1 else "value")
+    is_one_quantity = len(metrics) == 1 and not _bound(lines[0].finding)
+    grid[0, 0].set_ylabel(wrapped(metrics.pop(), 36) if is_one_quantity else "value")
     if with_slopes:
         grid[1, 0].set_ylabel("local slope")
     figure.legend(handles=key, loc="outside lower center", ncols=columns)
     return figure
 
 
+def _bound(finding: Finding) -> Line | None:
+    """The right side of an inequality, which is drawn in the colour of its left side."""
+    if finding.other and isinstance(finding.check, InequalityCheck):
+        return Line(finding.other.metric, finding.other, finding, is_subject=False)
+    return None
+
+
 def _meanings(findings: Sequence[Finding]) -> Iterator[Any]:
+    sides = {(f.curve.metric, bound.label): None for f in findings if (bound := _bound(f))}
+    for left, right in sides:
+        yield Line2D([], [], color=GREY, label=wrapped(left, 46))
+        yield Line2D([], [], color=GREY, linestyle="--", label=wrapped(f"at most {right}", 46))
     if any(finding.rate for finding in findings):
         yield Line2D([], [], color=GREY, label="fitted power law")
     if any(finding.band for finding in findings):
@@ -133,6 +145,8 @@ def _draw_values(axes: Axes, line: Line, style: dict[str, Any]) -> None:
         if finding.expected is not None and finding.role != "control":
             theory = fit[0] * (ends / ends[0]) ** finding.expected
             axes.plot(ends, theory, color="black", linestyle="--", linewidth=0.9)
+    if bound := _bound(finding):
+        axes.plot(x, _centre(bound)[1], linestyle="--", markersize=2, linewidth=0.9, **style)
     if finding.check.mark:
         axes.axvline(line.curve.constant(finding.check.mark), color=colour, linestyle=":")
 
@@ -151,7 +165,8 @@ def _finish(axes: Sequence[Axes], title: str, lines: Sequence[Line]) -> None:
     axes[0].set_title(wrapped(title, 40))
     axes[-1].set_xlabel(wrapped(lines[0].curve.x_label, 44))
     x = np.concatenate([line.curve.x for line in lines])
-    y = np.concatenate([_centre(line)[1] for line in lines])
+    bounds = filter(None, (_bound(line.finding) for line in lines))
+    y = np.concatenate([_centre(line)[1] for line in (*lines, *bounds)])
     if lines[0].finding.check.scale == "log" and _all_positive(x):
         axes[0].set_xscale("log")
         label_log_axis(axes[0].xaxis)

@@ -1,9 +1,11 @@
 """One table of the claims of several studies, as a page and as LaTeX."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rlfa_bench.analysis.findings import Finding
+from rlfa_bench.analysis.study import InequalityCheck
 from rlfa_bench.core.files import write_atomically
 from rlfa_bench.report import wording
 from rlfa_bench.report.document import Block, Bullets, Code, Heading, Table, Text, write_page
@@ -20,18 +22,14 @@ def write_index(
         report: Text(report.name.rpartition("-")[0], link=f"{report.name}/report.html")
         for report in studies
     }
-    judged = [
-        (finding, links[report])
-        for report, findings in studies.items()
-        for finding in findings
-        if finding.role != "observation"
-    ]
+    judged = [f for findings in studies.values() for f in findings if f.role != "observation"]
+    groups = [(group, links[report]) for report in studies for group in _grouped(studies[report])]
     rows: list[list[Text | str]] = [
-        [*_cells(finding), Text("", finding.verdict, wording.tone(finding)), link]
-        for finding, link in judged
+        [*_cells(group), Text("", group[0].verdict, wording.tone(group[0])), link]
+        for group, link in groups
     ]
     blocks: list[Block] = [
-        Text(wording.CAVEAT, wording.tally([finding for finding, _ in judged])),
+        Text(wording.CAVEAT, wording.tally(judged)),
         Table([*COLUMNS, "Study"], rows),
         Heading("Reports, with the observations"),
         Bullets(list(links.values())),
@@ -40,26 +38,37 @@ def write_index(
         Text(provenance),
     ]
     write_page(folder, "index", "Claims and verdicts", blocks)
-    write_atomically(folder / "claims.tex", _latex_table([finding for finding, _ in judged]))
+    write_atomically(folder / "claims.tex", _latex_table([group for group, _ in groups]))
 
 
-def _cells(finding: Finding) -> list[str]:
-    control = finding.role == "control"
+def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """A row for each claim and control, but one for all the cases in which an inequality holds."""
+    groups = defaultdict(list)
+    for finding in findings:
+        if finding.role != "observation":
+            merges = isinstance(finding.check, InequalityCheck) and finding.as_required
+            groups[id(finding.check), finding.role, merges or id(finding)].append(finding)
+    return list(groups.values())
+
+
+def _cells(group: Sequence[Finding]) -> list[str]:
+    first, control = group[0], group[0].role == "control"
+    names = ", ".join(dict.fromkeys(finding.curve.cell.label({}) for finding in group))
     return [
-        "Control: must break it" if control else finding.check.title or finding.curve.metric,
-        "" if control else finding.check.source,
-        finding.curve.label,
-        wording.predicted(finding),
-        wording.measured(finding),
+        "Control: must break it" if control else first.check.title or first.curve.metric,
+        "" if control else first.check.source,
+        first.curve.label if len(group) == 1 else f"{names}: {len(group)} cases",
+        wording.predicted(first),
+        wording.measured(first) if len(group) == 1 else wording.points_kept(group),
     ]
 
 
-def _latex_table(findings: Sequence[Finding]) -> str:
+def _latex_table(groups: Sequence[Sequence[Finding]]) -> str:
     widths = (0.2, 0.12, 0.17, 0.12, 0.14, 0.14)
     layout = "".join(rf">{{\raggedright\arraybackslash}}p{{{w}\linewidth}}" for w in widths)
     header, *rows = (
         " & ".join(map(latex, row)) + r" \\"
-        for row in [COLUMNS, *([*_cells(finding), finding.verdict] for finding in findings)]
+        for row in [COLUMNS, *([*_cells(group), group[0].verdict] for group in groups)]
     )
     return "\n".join(
         [

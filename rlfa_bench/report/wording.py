@@ -51,8 +51,7 @@ def predicted(finding: Finding) -> str:
 def measured(finding: Finding) -> str:
     details = finding.details
     if isinstance(finding.check, InequalityCheck):
-        kept = details["checked"] - details["violations"]
-        return f"true at {kept:,} of {details['checked']:,} points"
+        return points_kept([finding])
     if isinstance(finding.check, ComparisonCheck):
         last = details["differences"][-1]
         return f"difference {difference(last['mean'], *last['interval'])}"
@@ -63,6 +62,11 @@ def measured(finding: Finding) -> str:
         return ""
     word, at = ("last", -1) if finding.check.axis == "size" else ("lowest", int(mean.argmin()))
     return f"{word}: {mean[at]:.3g} at {x[at]:,.7g}".replace(" -", " −")
+
+
+def points_kept(findings: Sequence[Finding]) -> str:
+    checked, broken = (sum(f.details[key] for f in findings) for key in ("checked", "violations"))
+    return f"true at {checked - broken:,} of {checked:,} points"
 
 
 def difference(mean: float, low: float, high: float) -> str:
