@@ -32,7 +32,7 @@ def from_gymnasium(
     try:
         import gymnasium
     except ImportError:
-        raise InputError("Gymnasium is missing: pip install 'rlfa-bench[gymnasium]'") from None
+        raise InputError("Gymnasium is missing: pip install gymnasium") from None
 
     def make() -> Any:
         try:

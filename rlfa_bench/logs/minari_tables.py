@@ -27,7 +27,7 @@ def read_minari(source: str, folder: Path) -> Table:
     try:
         episodes = _episodes(source, folder)
     except ImportError:
-        raise InputError(f"to read {source}, run: pip install 'rlfa-bench[minari]'") from None
+        raise InputError(f"to read {source}, run: pip install 'minari[hdf5]'") from None
     except (ValueError, KeyError, AssertionError) as error:
         if isinstance(error, InputError):
             raise

@@ -1,14 +1,15 @@
 """One table of the claims of several studies, as a page and as LaTeX."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, pairwise
 from pathlib import Path
 
 from rlfa_bench.analysis.findings import Finding
 from rlfa_bench.analysis.study import InequalityCheck
 from rlfa_bench.core.files import write_atomically
 from rlfa_bench.report import wording
-from rlfa_bench.report.document import Block, Bullets, Code, Heading, Table, Text, write_page
+from rlfa_bench.report.document import Block, Code, Heading, Table, Text, write_page
 from rlfa_bench.report.text import latex
 
 COLUMNS = ["Claim", "Source", "Case", "Predicted", "Measured", "Verdict"]
@@ -18,27 +19,30 @@ def write_index(
     folder: Path, studies: Mapping[Path, Sequence[Finding]], command: str, provenance: str
 ) -> None:
     """`studies` is keyed by each report's folder, which lies in `folder`."""
-    links = {
-        report: Text(report.name.rpartition("-")[0], link=f"{report.name}/report.html")
-        for report in studies
-    }
-    judged = [f for findings in studies.values() for f in findings if f.role != "observation"]
-    groups = [(group, links[report]) for report in studies for group in _grouped(studies[report])]
-    rows: list[list[Text | str]] = [
-        [*_cells(group), Text("", group[0].verdict, wording.tone(group[0])), link]
-        for group, link in groups
-    ]
+    groups = {report: _grouped(findings) for report, findings in studies.items()}
+    tally = wording.tally([finding for findings in studies.values() for finding in findings])
     blocks: list[Block] = [
-        Text(wording.CAVEAT, wording.tally(judged)),
-        Table([*COLUMNS, "Study"], rows),
-        Heading("Reports, with the observations"),
-        Bullets(list(links.values())),
+        Text(wording.CAVEAT, tally),
+        *(block for report in groups for block in _section(report, groups[report])),
         Heading("Reproduce"),
         Code(command),
         Text(provenance),
     ]
     write_page(folder, "index", "Claims and verdicts", blocks)
-    write_atomically(folder / "claims.tex", _latex_table([group for group, _ in groups]))
+    write_atomically(folder / "claims.tex", _latex_table([*chain(*groups.values())]))
+
+
+def _section(report: Path, groups: Sequence[Sequence[Finding]]) -> Iterator[Block]:
+    yield Heading(report.name.rpartition("-")[0])
+    yield Text("The report, with figures and observations", link=f"{report.name}/report.html")
+    rows: list[list[Text | str]] = [
+        [*_cells(group), Text("", group[0].verdict, wording.tone(group[0]))] for group in groups
+    ]
+    for above, row in reversed([*pairwise(rows)]):
+        if row[:2] == above[:2]:
+            row[:2] = "", ""
+    if rows:
+        yield Table(COLUMNS, rows)
 
 
 def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
