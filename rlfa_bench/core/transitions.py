@@ -48,7 +48,8 @@ class Transitions:
         return len(self.states)
 
     def __getitem__(self, rows: slice | Ints | Bools) -> "Transitions":
-        return Transitions(*(column[rows] for column in self.columns), n_actions=self.n_actions)
+        parts: list[Any] = [column[rows] for column in self.columns]
+        return Transitions(*[*parts, self.n_actions])
 
     @property
     def columns(self) -> tuple[Floats, Ints, Floats, Floats, Bools]:
