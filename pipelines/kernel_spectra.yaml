@@ -52,6 +52,7 @@ claims:
     tolerance: 0.02
     one_seed: true
   - title: Rounding stays under 1% of these tails
+    source: the rule for any ground truth
     arms: [laplacian, ntk, random_feature]
     only: env.dim == 3 or env.dim == 5
     metric: tail_error

@@ -29,6 +29,7 @@ claims:
     against: untrained
     only: algo.learning_rate <= 1
   - title: At the smallest step size, the natural gradient ends lower
+    source: no theorem; a comparison of the two forms
     arms: natural
     metric: suboptimality
     against: vanilla

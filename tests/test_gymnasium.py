@@ -154,5 +154,5 @@ def test_bad_settings_name_their_cause(settings, message):
 
 def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
-    with pytest.raises(InputError, match=r"\[gymnasium\]"):
+    with pytest.raises(InputError, match="pip install gymnasium"):
         from_gymnasium("CartPole-v1", 0.9)
