@@ -46,10 +46,10 @@ def measure(case: Case, clock: Clock) -> dict[str, str]:
 def best_time(
     work: Work, clock: Clock, first: tuple[float, Any] | None = None
 ) -> tuple[float, Any]:
-    """The fastest of up to five runs, and the answer; work that takes over a second runs once."""
+    """The fastest of up to five runs, and the answer; work of over two seconds runs once."""
     seconds, answer = first or _timed(work, clock)
     times = [seconds]
-    while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
+    while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS * (2 if len(times) == 1 else 1):
         times.append(_timed(work, clock)[0])
     return min(times), answer
 

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
-    """numba.njit, free of the GIL and cached on disk. For functions of a module, not closures."""
+    """numba.njit, free of the GIL and cached on disk. A closure needs a name of its own."""
 
     def decorate(function: Function) -> Function:
         dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)

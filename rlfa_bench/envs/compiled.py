@@ -50,7 +50,7 @@ class CompiledEnv(AdditiveNoiseEnv):
     def evaluate(self, formula: Formula, states: Floats, actions: Ints) -> tuple[Floats, Floats]:
         states, actions = checked_pairs(self, states, actions)
         values, means = np.empty(len(states)), np.empty(states.shape)
-        _evaluate(pointer_to(formula), self.parameters, states, actions, values, means)
+        _loops_over(formula)[0](self.parameters, states, actions, values, means)
         return values, means
 
     def advance_one(self, state: Floats, action: int, noise: Floats) -> tuple[float, Floats, bool]:
@@ -66,7 +66,8 @@ class CompiledEnv(AdditiveNoiseEnv):
         actions = checked_actions(self, actions)
         path, rewards = np.empty((len(actions) + 1, self.dim)), np.empty(len(actions))
         path[:1], noise = self.start_and_noise(len(actions), rng)
-        _follow(self.program, actions, noise, path, rewards)
+        program = self.parameters, self.region, self.boundary
+        _loops_over(self.formula)[1](program, actions, noise, path, rewards)
         return Transitions(path[:-1], actions, rewards, path[1:], n_actions=self.n_actions)
 
 
@@ -100,15 +101,24 @@ def endless_step(
     return _disturb(region, boundary, noise, formula(parameters, state, action, out), out), False
 
 
-@kernel
-def _follow(program: Program, actions: Ints, noise: Floats, path: Floats, rewards: Floats) -> None:
-    for t in range(len(actions)):
-        rewards[t] = endless_step(program, path[t], actions[t], noise[t], path[t + 1])[0]
+@cache
+def _loops_over(formula: Any) -> tuple[Any, Any]:
+    """Compiled for each formula, since calling one through a pointer costs more than it does."""
 
+    def evaluate(
+        parameters: Floats, states: Floats, actions: Ints, out: Floats, means: Floats
+    ) -> None:
+        for row in range(len(states)):
+            out[row] = formula(parameters, states[row], actions[row], means[row])
 
-@kernel
-def _evaluate(
-    formula: Formula, parameters: Floats, states: Floats, actions: Ints, out: Floats, means: Floats
-) -> None:
-    for row in range(len(states)):
-        out[row] = formula(parameters, states[row], actions[row], means[row])
+    def follow(program: Any, actions: Ints, noise: Floats, path: Floats, rewards: Floats) -> None:
+        parameters, region, boundary = program
+        for t in range(len(actions)):
+            reward = formula(parameters, path[t], actions[t], path[t + 1])
+            rewards[t] = _disturb(region, boundary, noise[t], reward, path[t + 1])
+
+    # Compiled code is kept under a function's module and name.
+    for loop in (evaluate, follow):
+        loop.__module__ = formula.__module__
+        loop.__qualname__ = f"{formula.__qualname__}_{loop.__name__}"
+    return kernel(evaluate), kernel(follow)
