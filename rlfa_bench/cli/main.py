@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import NoReturn
 
+from rlfa_bench.core.garbage import collect_less
+
 COMMANDS = {
     "verify": "run studies, and exit with 1 if a claim fails or a control passes",
     "report": "analyse stored results again",
@@ -36,6 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         raise KeyboardInterrupt
 
     if arguments is None:
+        collect_less()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
         if isinstance(sys.stdout, io.TextIOWrapper):

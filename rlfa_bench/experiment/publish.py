@@ -11,6 +11,7 @@ from typing import Any
 
 from rlfa_bench.analysis.analyse import analyse
 from rlfa_bench.analysis.findings import Finding
+from rlfa_bench.core.garbage import collect_less
 from rlfa_bench.experiment import mlflow_store
 from rlfa_bench.experiment.cells import Cell
 from rlfa_bench.experiment.collect import cell_results
@@ -95,6 +96,7 @@ def _tracker(store: Store, experiment: str) -> Iterator[Any]:
 
 
 def _write_report(*arguments: Any) -> None:
+    collect_less()
     # Only the worker pays for importing the plotting libraries.
     from rlfa_bench.report.rate_report import write_report
 
