@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlfa_bench.core import checks
-from rlfa_bench.core.arrays import Floats, Masks
+from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.compiled import chunks, compiled, thread_map
-from rlfa_bench.neighbours.lanes import WIDTH, lane_rows, larger, load, masked_sum, splat, store
+from rlfa_bench.neighbours.lanes import WIDTH, aligned_rows, lane_rows, larger, load, splat, store
 
 # A gradient is summed in parts, for threads. The split never depends on how many there are.
 PART_PRODUCTS, MOST_PARTS = 2**22, 16
@@ -92,18 +92,17 @@ class Network:
             columns = lane_rows(len(theta) - 1)
             return _backward(theta, inputs[rows], column[rows], self.scale, float(cap), columns)
 
-        size = max(PART_PRODUCTS // theta.size, len(inputs) // MOST_PARTS, WIDTH)
+        size = (max(PART_PRODUCTS // theta.size, len(inputs) // MOST_PARTS) // WIDTH + 1) * WIDTH
         losses, gradients = zip(*thread_map(part, chunks(max(1, len(inputs)), size)), strict=True)
         return sum(losses), sum(gradients[1:], gradients[0])
 
 
-# Both passes take 64 samples at a time, one in each lane. The forward pass keeps a bit for each
-# sample and neuron, so the activations themselves are never stored.
+# Both passes take 64 samples at a time, one in each lane.
 
 
 @compiled(fastmath={"contract"}, _nrt=False)
 def _block_values(
-    neurons: Floats, block: Floats, scale: float, columns: Floats, active: Masks, values: Floats
+    neurons: Floats, block: Floats, scale: float, columns: Floats, active: Floats, values: Floats
 ) -> None:
     """Also fills `columns` with the block transposed, and `active` with σ′."""
     dim, zero = len(columns), splat(0.0)
@@ -115,7 +114,9 @@ def _block_values(
         before = zero
         for k in range(dim):
             before = before + splat(neurons[i, k]) * load(columns, k)
-        active[i] = ~(before <= zero)
+        store(active, i, before)
+        for j in range(WIDTH):
+            active[i, j] = 1.0 if active[i, j] > 0 else 0.0
         total = total + splat(neurons[i, dim]) * larger(before, zero)
     store(values, 0, splat(scale) * total)
 
@@ -123,7 +124,7 @@ def _block_values(
 @compiled()
 def _forward(theta: Floats, inputs: Floats, scale: float, columns: Floats) -> Floats:
     neurons, values = theta.T.copy(), np.empty(len(inputs) + WIDTH)
-    active = np.empty(len(neurons), np.uint64)
+    active = aligned_rows(len(neurons), np.float64)
     for start in range(0, len(inputs), WIDTH):
         _block_values(
             neurons, inputs[start : start + WIDTH], scale, columns, active, values[start:]
@@ -137,8 +138,8 @@ def _backward(
 ) -> tuple[float, Floats]:
     """`column` holds the targets of a squared loss or, if `cap` is NaN, the weights themselves."""
     neurons, dim, weights = theta.T.copy(), len(theta) - 1, np.empty(WIDTH)
-    active = np.empty(len(neurons), np.uint64)
-    loss, gradient = 0.0, np.zeros_like(theta)
+    active = aligned_rows(len(neurons), np.float64)
+    loss, gradient, sums = 0.0, np.zeros_like(theta), np.empty((dim, len(neurons)))
     for start in range(0, len(inputs), WIDTH):
         block = inputs[start : start + WIDTH]
         _block_values(neurons, block, scale, columns, active, weights)
@@ -151,9 +152,11 @@ def _backward(
                 loss += min(residual**2, cap)
                 weights[j] = 2 * residual if residual**2 < cap else 0.0
         for k in range(dim):
-            weighted = load(weights, 0) * load(columns, k)
+            store(columns, k, load(weights, 0) * load(columns, k))
+        np.dot(columns, active.T, sums)  # Σ_j weight_j·σ′(ω_i·x_j)·x_jk
+        for k in range(dim):
             for i in range(len(neurons)):
-                gradient[k, i] += masked_sum(weighted, active[i])  # Σ_j weight_j·σ′(ω_i·x_j)·x_jk
+                gradient[k, i] += sums[k, i]
     for k in range(dim):
         for i in range(len(neurons)):
             gradient[dim, i] += scale * theta[k, i] * gradient[k, i]  # σ(t) = t·σ′(t)

@@ -40,7 +40,7 @@ class TrainedNetwork:
 
     def memory(self, n: int, dim: int, held: int = 0) -> float:
         width = self.network.width
-        needed = 8.0 * ((n + held) * dim + (4 * HISTORY + 16 + MOST_PARTS) * (dim + 1) * width)
+        needed = 8.0 * ((n + held) * dim + (4 * HISTORY + 16 + MOST_PARTS) * (dim + 9) * width)
         checks.fits_in_memory(
             f"training {width:,} neurons on {n:,} samples", needed, "take fewer of either"
         )
