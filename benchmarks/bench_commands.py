@@ -106,6 +106,6 @@ CASES = [
     ),
     repeated("report"),
     Case("command: trivial tasks, tracked", trivial_tasks, 200, target=5, grows=False),
-    Case("command: many trivial tasks, tracked", many_tasks, 10_000),
+    Case("many trivial tasks, tracked, in this process", many_tasks, 10_000),
     Case("command: compute-bound, two cores", compute_bound, 48, target=1.8, grows=False),
 ]

@@ -30,3 +30,8 @@ class Case:
     grows: bool = True
     most_gigabytes: float | None = None  # a goal for the whole process, inputs included
     all_cores: bool = False
+
+    @property
+    def is_command(self) -> bool:
+        """Its memory is then that of the largest process that it starts."""
+        return "command" in self.name

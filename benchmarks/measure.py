@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import math
 import re
+import resource
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,9 @@ def measure(case: Case, clock: Clock) -> dict[str, str]:
     with resident_megabytes() as resident:
         first = _timed(contest.ours, clock)
     seconds, answer = best_time(contest.ours, clock, first)
-    row = {"Ours (s)": f"{seconds:.3g}", "Peak MB": f"{resident[1] - resident[0]:.0f}"}
+    largest_child = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
+    megabytes = largest_child if case.is_command else resident[1] - resident[0]
+    row = {"Ours (s)": f"{seconds:.3g}", "Peak MB": f"{megabytes:.0f}"}
     if case.grows:
         row["Growth"] = f"{seconds / best_time(small.ours, clock)[0]:.0f}×"
     peers, missing = _time_peers(contest, small, answer, clock)
