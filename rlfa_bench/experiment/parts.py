@@ -8,6 +8,7 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 
 from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.contracts import Learner
 from rlfa_bench.core.streams import Streams
 
 PARTS = ("env", "algo", "sampling")
@@ -28,7 +29,7 @@ def build(group: str, config: Mapping[str, Any], **arguments: Any) -> Any:
         ) from error
 
 
-def build_learner(config: Mapping[str, Any], streams: Streams) -> Any:
+def build_learner(config: Mapping[str, Any], streams: Streams) -> Learner:
     """A constructor that takes `seed` gets this repetition's."""
     make = build("algo", config, _partial_=True)
     takes_seed = "seed" in inspect.signature(make.func).parameters and config.get("seed") is None

@@ -1,4 +1,4 @@
-"""The examples on hardness give what they show, and all that the papers' table names exists."""
+"""The manual's examples give what they show, and all that it names exists."""
 
 import doctest
 import pkgutil
@@ -9,6 +9,9 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
+PAGES = {
+    page: page.read_text("utf-8") for page in [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+}
 LINK = re.compile(r"\[`(\w+)`\]\((.+?)\)")
 ROWS = [
     line.strip("| ").split(" | ")
@@ -17,11 +20,22 @@ ROWS = [
 ]
 
 
-@pytest.mark.parametrize("page", ["hardness.md", "algorithms/fitted_reward.md"])
+@pytest.mark.parametrize("page", [p for p in PAGES if ">>>" in PAGES[p]], ids=lambda p: p.stem)
 def test_examples_give_what_they_show(page):
-    result = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")
+    result = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert result.attempted
     assert not result.failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_to_files_and_headings(page):
+    prose = re.sub(r"```.*?```", "", PAGES[page], flags=re.DOTALL)
+    for path, anchor in re.findall(r"(?<!\\)\]\(([\w./-]*)#?([\w-]*)\)", prose):
+        target = (page.parent / path).resolve() if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
+        anchors = [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+        assert not anchor or anchor in anchors, anchor
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row[0])
