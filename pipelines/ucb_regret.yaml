@@ -12,7 +12,8 @@ arms:
   linear: {set: {seeds: 5}, grid: &locks {env: [linear_lock, chain]}}
   kernel: {set: {seeds: 5, algo: kernel_ucb}, grid: *locks}
   no_bonus: {set: {algo.beta: 0}, grid: *locks}
-  epsilon_greedy: {set: {algo.beta: 0, algo.epsilon: 0.1}, grid: *locks}
+  # A run now and then opens the lock by luck, so this control needs more seeds than the others.
+  epsilon_greedy: {set: {algo.beta: 0, algo.epsilon: 0.1, seeds: 12}, grid: *locks}
   random: {set: {algo.beta: 0, algo.epsilon: 1}, grid: *locks}
   by_beta:
     set: {seeds: 6}
