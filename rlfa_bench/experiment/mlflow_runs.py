@@ -86,11 +86,11 @@ def result_digest(outcome: Outcome) -> str:
     return digest({name: values for name, values in outcome.values.items() if name != "seconds"})
 
 
-def curves(cell: Cell, values: Mapping[str, Any], time: int, section: str = "") -> list[Metric]:
-    """With step = size. The UI shows a section of charts above the others."""
+def curves(cell: Cell, values: Mapping[str, Any], time: int, suffix: str = "") -> list[Metric]:
+    """With step = size. A name with a slash gets a section of its own at the top of the UI."""
     kept = np.unique(np.linspace(0, len(cell.sizes) - 1, MOST_POINTS).round().astype(int))
     return [
-        _metric(section + _key(name), by_size[at], time, cell.sizes[at])
+        _metric(_key(name) + suffix, by_size[at], time, cell.sizes[at])
         for name, by_size in values.items()
         for at in kept
     ]
@@ -102,7 +102,7 @@ def mean_curves(cell: Cell, outcomes: Sequence[Outcome], time: int) -> list[Metr
         name: np.mean([outcome.values[name] for outcome in outcomes], axis=0)
         for name in outcomes[0].values
     }
-    return curves(cell, means, time, section=f"mean_of_{len(outcomes)}_seeds/")
+    return curves(cell, means, time, suffix=f"/mean_of_{len(outcomes)}_seeds")
 
 
 def verdicts(findings: Sequence[Finding], time: int) -> tuple[list[Metric], dict[str, str]]:
