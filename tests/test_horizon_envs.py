@@ -21,7 +21,7 @@ from rlfa_bench.envs.horizon.tabular import TabularMDP, tabulate
 from rlfa_bench.envs.manufactured import Manufactured
 from rlfa_bench.envs.replacement import Replacement
 from rlfa_bench.envs.unbounded import Unbounded
-from rlfa_bench.truth.horizon import evaluate, solve, table_of
+from rlfa_bench.truth.horizon import evaluate, solve
 
 ENVS = {
     "tabular": RandomTabular(),
@@ -88,7 +88,8 @@ def test_played_episodes_earn_what_the_model_says(env):
         return softmax(3 * optimum.q_at(h, states))
 
     episodes = EpisodicSimulator.of(env, rng_of(0)).play(policy, 20_000)
-    expected = evaluate(model, table_of(policy, model)).total
+    table = np.array([policy(h, model.states) for h in range(model.horizon)], float)
+    expected = evaluate(model, table).total
     assert within_sampling_error(episodes.rewards.sum(axis=0), expected)
 
 

@@ -110,7 +110,7 @@ class OnlineKNN:
         noise, starts = noise.reshape(size, -1), np.broadcast_to(starts, (size, dim)).copy()
         states, next_states = np.zeros((2, size, dim))
         columns = states, actions, np.zeros(size), next_states, np.zeros(size, bool)
-        function = step.first_class(environment_step, parameters)
+        function = step.for_acting(environment_step, parameters)
         row = 0
         while row < size:
             q_row = memory.next_q.reshape(1, -1)

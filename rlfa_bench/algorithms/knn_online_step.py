@@ -8,7 +8,7 @@ import numpy as np
 from rlfa_bench.algorithms.neighbour_count import ROUNDING_GUARD
 from rlfa_bench.core.arrays import Bools, Floats, Ints
 from rlfa_bench.core.checks import LARGEST_VALUE
-from rlfa_bench.core.compiled import inlined, kernel
+from rlfa_bench.core.compiled import first_class, inlined, kernel
 from rlfa_bench.neighbours.search import slack_for
 from rlfa_bench.neighbours.window import LOGGED, Window, admit, drop_before, log, mean_near
 
@@ -106,12 +106,10 @@ def call_directly(function: Any, memory: Memory, *arguments: Any) -> Any:
     return _entry_points[key](memory, *arguments)
 
 
-def first_class(environment_step: Any, parameters: Any) -> Any:
-    """The function as a value typed by its signature alone, so that `act` is compiled once."""
+def for_acting(environment_step: Any, parameters: Any) -> Any:
+    """The function as `act` takes it."""
     row = numba.float64[::1]
-    arguments = numba.typeof(parameters), row, numba.int64, row, row
-    environment_step.compile(arguments)
-    return numba.types.CompileResultWAP(environment_step.overloads[arguments])
+    return first_class(environment_step, (numba.typeof(parameters), row, numba.int64, row, row))
 
 
 @kernel

@@ -10,9 +10,7 @@ from rlfa_bench.analysis.rates import Rate
 from rlfa_bench.analysis.study import Check, Role
 from rlfa_bench.analysis.verdicts import BROKEN, KEPT, Band
 from rlfa_bench.core.arrays import Bools
-
-# The ground truth's error must stay under this share of the errors measured against it.
-TRUTH_SHARE = 0.01
+from rlfa_bench.core.contracts import TRUTH_SHARE
 
 
 @dataclass

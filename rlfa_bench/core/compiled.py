@@ -37,6 +37,13 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(_nrt=False, error_model="numpy", **options)(function))
 
 
+@cache
+def first_class(function: Any, arguments: tuple[Any, ...]) -> Any:
+    """A kernel as a value typed by its signature alone, so that its callers are compiled once."""
+    function.compile(arguments)
+    return numba.types.CompileResultWAP(function.overloads[arguments])
+
+
 def thread_count() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)
 

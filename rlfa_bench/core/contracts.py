@@ -9,6 +9,9 @@ from rlfa_bench.core.streams import Streams
 
 Access = Literal["transitions", "stream", "generative", "episodic", "rewards", "model"]
 
+# The ground truth's error must stay under this share of the errors measured against it.
+TRUTH_SHARE = 0.01
+
 
 @dataclass
 class Measurements:

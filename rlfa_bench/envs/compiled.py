@@ -9,7 +9,7 @@ from numba import types
 
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.core.compiled import compiled, inlined, kernel
+from rlfa_bench.core.compiled import compiled, first_class, inlined, kernel
 from rlfa_bench.core.transitions import Transitions
 from rlfa_bench.envs.additive import AdditiveNoiseEnv, confined
 from rlfa_bench.envs.contract import checked_actions, checked_pairs, first_states
@@ -36,7 +36,9 @@ class CompiledEnv(AdditiveNoiseEnv):
 
     @property
     def program(self) -> Program:
-        return self.parameters, pointer_to(self.formula), self.region, self.boundary
+        row = types.float64[::1]
+        formula = first_class(self.formula, (row, row, types.int64, row))
+        return self.parameters, formula, self.region, self.boundary
 
     def reward(self, states: Floats, actions: Ints) -> Floats:
         return self.reward_and_mean(states, actions)[0]
@@ -69,14 +71,6 @@ class CompiledEnv(AdditiveNoiseEnv):
         program = self.parameters, self.region, self.boundary
         _loops_over(self.formula)[1](program, actions, noise, path, rewards)
         return Transitions(path[:-1], actions, rewards, path[1:], n_actions=self.n_actions)
-
-
-@cache
-def pointer_to(formula: Any) -> Any:
-    """As a first-class function, whose type is its signature: a loop is cached once for all."""
-    row = types.float64[::1]
-    signature = types.float64(row, row, types.int64, row)
-    return types.CompileResultWAP(formula.get_compile_result(signature))
 
 
 @inlined

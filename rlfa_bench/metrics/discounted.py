@@ -8,7 +8,7 @@ import numpy as np
 from rlfa_bench.core.array_cache import ArrayCache
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.core.contracts import Measurements
+from rlfa_bench.core.contracts import TRUTH_SHARE, Measurements
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.metrics.points import profile_points, sup_points
 from rlfa_bench.metrics.policy_loss import policy_loss_for
@@ -18,7 +18,6 @@ from rlfa_bench.truth.discounted import QFunction, truths, why_no_truth
 AGAINST_TRUTH = ("sup_error", "mean_error", "policy_loss")
 METRICS = (*AGAINST_TRUTH, "policy_return", "seconds")
 SUMMARIES: dict[str, Callable[[Floats], Any]] = {"sup_error": np.max, "mean_error": np.mean}
-TRUTH_SHARE = 0.01
 
 
 class Meter:

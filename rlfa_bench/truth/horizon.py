@@ -10,7 +10,7 @@ import numpy as np
 
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.compiled import compiled
-from rlfa_bench.envs.horizon.contract import Model, Policy, States
+from rlfa_bench.envs.horizon.contract import Model, States
 from rlfa_bench.envs.horizon.tabular import FiniteMDP
 
 
@@ -50,11 +50,6 @@ def solve(model: Model, rewards: Floats | None = None) -> Optimum:
 def evaluate(model: Model, policy: Floats, rewards: Floats | None = None) -> Values:
     """Q^π and V^π by (6) and (7)."""
     return Values(model, *_backwards(model, policy, rewards))
-
-
-def table_of(policy: Policy, model: Model) -> Floats:
-    """A policy or a Q function on the model's states, with shape (H, S, A)."""
-    return np.array([policy(h, model.states) for h in range(model.horizon)], dtype=np.float64)
 
 
 def _backwards(
