@@ -71,6 +71,10 @@ def read_csv(rows: int, sep: str = ",", decimal: str = ".") -> Contest:
     return reading(path, {f"pandas ({e})": functools.partial(peer, e) for e in ("c", "pyarrow")})
 
 
+def read_decimal_commas(rows: int) -> Contest:
+    return read_csv(rows, ";", ",")
+
+
 def read_parquet(rows: int) -> Contest:
     path = new_folder() / "log.parquet"
     log_frame(rows).to_parquet(path)
@@ -184,19 +188,20 @@ def rate_command(rows: int) -> Contest:
 
 
 CASES = [
-    Case("logs: read CSV", read_csv, 10**6),
-    Case("logs: read CSV with decimal commas", lambda rows: read_csv(rows, ";", ","), 10**6),
-    Case("logs: read Parquet", read_parquet, 10**6),
-    Case("logs: read NPZ", read_npz, 10**6),
-    Case("logs: read Minari", read_minari, 50_000),
-    Case("logs: fit in Python, small", fit_in_python, 2000, grows=False),
-    Case("logs: fit in Python", fit_in_python, 30_000),
-    Case("logs: load a model and query it", query_saved_model, 50_000),
-    Case("logs: fit command, small", fit_command, 2000, grows=False),
-    Case("logs: fit command", fit_command, 50_000, grows=False),
-    Case("logs: fit command, choosing k", lambda rows: fit_command(rows, False), 100_000),
-    Case("logs: rate in Python, small", rate_in_python, 1000, grows=False),
-    Case("logs: rate in Python", rate_in_python, 10**6),
-    Case("logs: rate command, small", rate_command, 1000, grows=False),
-    Case("logs: rate command", rate_command, 10**6, grows=False),
+    # pandas parses on all cores whatever the thread settings say, so Arrow gets them too.
+    Case("read CSV, all cores", read_csv, 10**6, all_cores=True),
+    Case("read CSV with decimal commas, all cores", read_decimal_commas, 10**6, all_cores=True),
+    Case("read Parquet, all cores", read_parquet, 10**6, all_cores=True),
+    Case("read NPZ", read_npz, 10**6),
+    Case("read Minari", read_minari, 50_000),
+    Case("fit in Python, small", fit_in_python, 2000, grows=False),
+    Case("fit in Python", fit_in_python, 30_000),
+    Case("load a model and query it", query_saved_model, 50_000),
+    Case("fit command, small", fit_command, 2000, grows=False),
+    Case("fit command", fit_command, 50_000, grows=False),
+    Case("fit command, choosing k", lambda rows: fit_command(rows, False), 100_000),
+    Case("rate in Python, small", rate_in_python, 1000, grows=False),
+    Case("rate in Python, all cores", rate_in_python, 10**6, all_cores=True),
+    Case("rate command, small", rate_command, 1000, grows=False),
+    Case("rate command", rate_command, 10**6, grows=False),
 ]

@@ -240,15 +240,15 @@ def walk(n):
 
 def both(name, prepare, small, large, **options):
     return [
-        Case(f"theory: {name}, small", prepare, small, grows=False),
-        Case(f"theory: {name}, large", prepare, large, **options),
+        Case(f"{name}, small", prepare, small, grows=False),
+        Case(f"{name}, large", prepare, large, **options),
     ]
 
 
 CASES = [
     *(
         Case(
-            f"theory: response, ε = {e}, general solvers",
+            f"response, ε = {e}, general solvers",
             partial(one_response, GENERAL, e),
             500,
             20,
@@ -256,20 +256,20 @@ CASES = [
         for e in (0.3, 0.03)
     ),
     Case(
-        "theory: response, a user's kernel, general solvers",
+        "response, a user's kernel, general solvers",
         partial(one_response, GENERAL, 0.1, kernel=peers.laplacian),
         500,
         20,
     ),
     *both("response, ε = 0.1", partial(one_response, SPECTRAL, 0.1), 100, 2000),
     *both("sphere spectrum, d = 3", partial(sphere_spectrum, 3), 10_000, 1_000_000),
-    Case("theory: sphere spectrum, d = 20", partial(sphere_spectrum, 20), 10**9),
+    Case("sphere spectrum, d = 20", partial(sphere_spectrum, 20), 10**9),
     *both("sphere complexity", sphere_complexity, 100, 10_000),
     *both(
         "sample spectrum, Laplacian", partial(sample_spectrum, KERNEL, peers.laplacian), 200, 2000
     ),
     Case(
-        "theory: sample spectrum, Gaussian",
+        "sample spectrum, Gaussian",
         partial(sample_spectrum, Gaussian(), peers.gaussian),
         2000,
     ),
@@ -281,21 +281,21 @@ CASES = [
     *both("greedy loss", greedy_loss, 30, 600),
     *both("closure", closure, 25, 300),
     *(
-        Case(f"theory: exact {name}", partial(enumerated, name), 4, grows=False)
+        Case(f"exact {name}", partial(enumerated, name), 4, grows=False)
         for name in ("concentration", "response", "complexity")
     ),
     Case(
-        "theory: bracketed concentration",
+        "bracketed concentration",
         partial(bracketed, theory.concentration_coefficient, ()),
         500,
     ),
     Case(
-        "theory: bracketed response",
+        "bracketed response",
         partial(bracketed, theory.perturbation_response, (KERNEL, 0.1)),
         200,
     ),
     Case(
-        "theory: bracketed complexity",
+        "bracketed complexity",
         partial(bracketed, theory.perturbational_complexity, (KERNEL, 0.1)),
         100,
     ),

@@ -1,8 +1,8 @@
 """Cutting results into curves: one quantity along one axis, with everything else held fixed."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -37,39 +37,37 @@ class Curve:
         return _values(expression, self.points)
 
     def where(self, condition: str) -> Bools:
-        return np.array([bool(evaluate(condition, _settings(*point))) for point in self.points])
+        return np.array(list(map(bool, _at_points(evaluate, condition, self.points))))
 
     def constant(self, expression: str) -> float:
-        values = np.unique([numbers(expression, _settings(*point)) for point in self.points])
+        values = np.unique(_at_points(numbers, expression, self.points))
         if len(values) != 1 or not np.isfinite(values[0]):
             raise InputError(f"{expression!r} must be one finite number along a curve: {values}")
         return float(values[0])
 
     def truth_errors(self) -> Floats:
         """How far off the ground truth behind each value may be; 0 where it is exact."""
-        errors = np.zeros_like(self.y)
+        errors, names = np.zeros(self.y.shape), names_in(self.metric)
         for at, (cell, _) in enumerate(self.points):
-            for name in names_in(self.metric) & cell.truth_errors.keys():
+            for name in names & cell.truth_errors.keys():
                 errors[:, at] = np.fmax(errors[:, at], cell.truth_errors[name])
         return errors
 
 
 def curves_of(check: Check, cells: Sequence[CellResults]) -> Iterator[Curve]:
-    groups: dict[str, tuple[dict[str, Any], list[Point]]] = defaultdict(lambda: ({}, []))
+    groups: dict[str, tuple[dict[str, Any], list[Point]]] = {}
     for cell in cells:
-        along = _along(check, cell)
-        for at, size in enumerate(cell.sizes):
-            if evaluate(check.only, _settings(cell, at)):
-                swept = cell.settings | ({"size": size} if len(cell.sizes) > 1 else {})
-                fixed = {key: value for key, value in swept.items() if key not in along}
-                settings, points = groups[repr((cell.arm, cell.env, cell.algo, fixed))]
-                settings.update(fixed)
-                points.append((cell, at))
+        along, own = _along(check, cell), [(cell, at) for at in range(len(cell.sizes))]
+        fixed = {key: value for key, value in cell.settings.items() if key not in along}
+        kept = list(compress(own, _at_points(evaluate, check.only, own)))
+        parts = [(fixed, kept)] if kept else []
+        if "size" not in along and len(own) > 1:
+            parts = [(fixed | {"size": cell.sizes[at]}, [(cell, at)]) for _, at in kept]
+        for settings, points in parts:
+            key = repr((cell.arm, cell.env, cell.algo, settings))
+            groups.setdefault(key, (settings, []))[1].extend(points)
     for settings, points in groups.values():
-        by_seed = _values(check.axis, points)
-        x = np.ma.masked_invalid(by_seed).mean(axis=0).filled(np.nan)
-        # A mean of equal numbers can round.
-        x = np.where((by_seed == by_seed[0]).all(axis=0), by_seed[0], x)
+        x = _axis(check.axis, points)
         order = np.argsort(x, kind="stable")
         ordered = [points[at] for at in order]
         label = ordered[0][0].size_label if check.axis == "size" else check.axis
@@ -96,14 +94,34 @@ def _settings(cell: CellResults, at: int) -> dict[str, Any]:
     return {**cell.config, "size": cell.sizes[at]}
 
 
+def _at_points(work: Callable[..., Any], expression: str, points: list[Point]) -> list[Any]:
+    """An expression of the settings. Without `size` in it, it is worked out once for each cell."""
+    if "size" in names_in(expression):
+        return [work(expression, _settings(*point)) for point in points]
+    cells = {id(cell): cell for cell, _ in points}
+    by_cell = {key: work(expression, _settings(cell, 0)) for key, cell in cells.items()}
+    return [by_cell[id(cell)] for cell, _ in points]
+
+
+def _axis(expression: str, points: list[Point]) -> Floats:
+    """A measured axis is averaged over the seeds."""
+    if expression == "size":
+        return np.array([cell.sizes[at] for cell, at in points], float)
+    by_seed = _values(expression, points)
+    means = np.ma.masked_invalid(by_seed).mean(axis=0).filled(np.nan)
+    # A mean of equal numbers can round.
+    return np.where((by_seed == by_seed[0]).all(axis=0), by_seed[0], means)
+
+
 def _values(expression: str, points: list[Point]) -> Floats:
     if len({len(cell.seeds) for cell, _ in points}) > 1:
         raise InputError("the cells along a curve must have the same number of seeds")
     columns = np.empty((len(points[0][0].seeds), len(points)))
     for column, (cell, at) in enumerate(points):
-        metrics = {name: values[:, at] for name, values in cell.values.items()}
         # A metric's name need not be an identifier.
-        found = metrics.get(expression)
-        names = _settings(cell, at) | metrics
-        columns[:, column] = numbers(expression, names) if found is None else found
+        if expression in cell.values:
+            columns[:, column] = cell.values[expression][:, at]
+        else:
+            metrics = {name: values[:, at] for name, values in cell.values.items()}
+            columns[:, column] = numbers(expression, _settings(cell, at) | metrics)
     return columns

@@ -37,7 +37,9 @@ class Finding:
 
     def flag_missing_values(self, curve: Curve, points: Bools | None = None) -> bool:
         """Name the seeds that failed or gave NaN, and say whether there are any."""
-        missing: Any = np.isnan(curve.y if points is None else curve.y[:, points]).any(axis=1)
+        if not (gaps := np.isnan(curve.y)).any():
+            return False
+        missing: Any = (gaps if points is None else gaps[:, points]).any(axis=1)
         failed = {seed for cell, _ in curve.points for seed in cell.failures}
         seeds = [seed for seed, gap in zip(curve.cell.seeds, missing, strict=True) if gap]
         for flag, verb, named in [
@@ -50,6 +52,8 @@ class Finding:
         return bool(seeds)
 
     def flag_coarse_truth(self, points: Bools) -> bool:
+        if not any(cell.truth_errors for cell, _ in self.curve.points):
+            return False
         errors, values = self.curve.truth_errors()[:, points], np.abs(self.curve.y[:, points])
         if self.check.average == "arithmetic":
             values = np.broadcast_to(values.mean(axis=0), values.shape)

@@ -88,7 +88,8 @@ def mean_interval(
     spread = float(np.sqrt(deviations @ deviations / (n - 1)))
     if spread == 0:
         return mean, mean
-    skewness = float(np.mean((deviations / spread) ** 3))
+    scores = deviations / spread
+    skewness = float(scores**2 @ scores) / n
 
     def reach(miss: float, lean: float) -> float:
         t = t_quantile(n - 1, miss)

@@ -18,6 +18,7 @@ import numba
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from rlfa_bench.core.files import write_atomically
@@ -33,7 +34,8 @@ class CodeCache(NullCache):
         self._folder = _folder(self._module)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # numba's own cache loads the whole compiler here, which takes a quarter of a second.
+        rtsys.initialize(context)
         try:
             stored = pickle.loads(self._path(signature, context.codegen()).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):

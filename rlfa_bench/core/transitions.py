@@ -83,6 +83,8 @@ def _labels(name: str, values: Any, limit: int) -> Any:
     array = np.ascontiguousarray(values)
     if array.dtype.kind not in "biu":
         array = checks.finite_array(name, array)
+    elif array.size and array.min() >= 0 and array.max() < limit:
+        return array
     wrong = (array < 0) | (array >= limit)
     if array.dtype.kind == "f":
         wrong |= array != np.round(array)

@@ -16,7 +16,7 @@ from pyarrow import parquet
 from rlfa_bench.core import checks
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.logs.spelling import name_key
-from rlfa_bench.logs.table import Table, check_size, counted_from_zero, listed
+from rlfa_bench.logs.table import Table, check_size, counted_from_zero, is_text, listed
 
 STATE_NAMES = ("state", "states", "observation", "observations", "obs")
 Column = tuple[str, Any]
@@ -40,6 +40,8 @@ def read_parquet(path: Path, expected: Collection[str]) -> Table:
         rows, width = file.metadata.num_rows, file.metadata.num_columns
         check_size(str(path), rows, width)
         checks.fits_in_memory(f"Reading {path}", 16 * rows * width, "use part of it")
+        texts = [field.name for field in file.schema_arrow if is_text(field)]
+    with parquet.ParquetFile(path, read_dictionary=texts) as file:
         data = file.read()
     columns: list[Column] = []
     for name, cells in zip(data.column_names, data.columns, strict=True):
@@ -64,7 +66,7 @@ def read_npz(path: Path, expected: Collection[str]) -> Table:
     # With one more state than steps, the last row holds the final state alone.
     rows = max(map(len, arrays.values()))
     columns = [
-        (name, pa.chunked_array([cells, pa.nulls(rows - len(cells), cells.type)]))
+        (name, cells if len(cells) == rows else pa.concat_arrays([cells, pa.nulls(1, cells.type)]))
         for key, array in arrays.items()
         for name, cells in split_array(str(path), key, array)
     ]

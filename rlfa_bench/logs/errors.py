@@ -63,9 +63,9 @@ def read_errors(
     cells = []
     for number, name in enumerate(algo_names):
         own = np.flatnonzero(algos == number)
-        if np.ptp(sizes[own]) == 0:
+        if np.ptp(own_sizes := sizes[own]) == 0:
             raise table.error(own[0], size, f"is the only size of {name}; a rate needs two")
-        points, runs, grid = _grid(table, name, sizes[own], seeds[own], errors[own])
+        points, runs, grid = _grid(table, name, own_sizes, seeds[own], errors[own])
         if np.isfinite(grid).sum() < len(own):
             raise _first_repeat(table, size, (algos, seeds, sizes))
         labels = [seed_names[run] for run in runs.tolist()]
@@ -98,8 +98,9 @@ def _grid(
 ) -> tuple[Floats, Ints, Floats]:
     """The sizes, the seeds, and the errors by seed and size with NaN in the gaps."""
     points, counts = np.unique(sizes, return_counts=True)
-    runs, lengths = np.unique(seeds, return_counts=True)
-    row, column = runs.searchsorted(seeds), points.searchsorted(sizes)
+    lengths = np.bincount(seeds)
+    runs = np.flatnonzero(lengths)
+    row, column = (np.cumsum(lengths > 0) - 1)[seeds], points.searchsorted(sizes)
     check_limit(table.source, f"sizes for {algo}", len(points), MOST_SIZES)
     if lengths.max() == 1 and counts.min() == counts.max():
         # Independent runs can be paired in any way that does not look at their errors.

@@ -39,7 +39,7 @@ def read_log(path: Path | str, columns: LogColumns | None = None) -> Log:
     terminated, truncated, over = (
         _flags(table, name, final) for name in (found.terminated, found.truncated, done)
     )
-    terminated |= over & ~truncated
+    terminated = terminated | (over & ~truncated)
     table.note_unused([*found.names, done])
     if found.next_state:
         next_states, usable = table.points(found.next_state), ~final
@@ -99,9 +99,9 @@ def _done_column(table: Table, found: LogColumns) -> str | None:
 
 
 def _flags(table: Table, name: str | None, may_be_blank: Bools) -> Bools:
-    flags, filled = np.zeros(len(table), bool), ~may_be_blank
-    if name and may_be_blank.any():
-        filled |= ~table.blank(name)
+    if not name or not may_be_blank.any():
+        return table.flags(name)
+    flags, filled = np.zeros(len(table), bool), ~(may_be_blank & table.blank(name))
     flags[filled] = table.take(filled).flags(name)
     return flags
 

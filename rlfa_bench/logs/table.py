@@ -93,7 +93,7 @@ class Table:
         return replace(self, data=self.data.take(kept), place=lambda at: self.place(int(kept[at])))
 
     def error(self, row: int, name: str, problem: str) -> InputError:
-        value = self._cells(name)[int(row)].as_py()
+        value = self._column(name)[int(row)].as_py()
         shown = "" if value is None else str(value).strip()
         what = f"{listed([shown])!r} {problem}" if shown else "the cell is empty"
         return InputError(f"{self.source}, {self.place(int(row))}, column {name!r}: {what}")
@@ -104,14 +104,19 @@ class Table:
 
     def blank(self, name: str) -> Bools:
         cells = self._cells(name)
-        if _is_text(cells):
+        if is_text(cells):
             return np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), ""))
         return np.asarray(cells.is_null(nan_is_null=True))
 
     def numbers(self, name: str) -> Floats:
+        if (coded := self._coded(name)) and is_text(coded[1]):
+            # Plain whole numbers mean the same under any decimal mark, so each is read once.
+            with contextlib.suppress(pa.ArrowInvalid):
+                if pc.all(pc.ascii_is_decimal(coded[1])).as_py():
+                    return np.asarray(coded[1].cast(pa.int64()), np.float64)[coded[0]]
         cells = self._cells(name)
         try:
-            if _is_text(cells):
+            if is_text(cells):
                 cells = spelling.parse_numbers(cells, self._decimal_marks)
             values: Floats = np.asarray(cells.cast(pa.float64(), safe=False))
         except BadCell as bad:
@@ -133,12 +138,13 @@ class Table:
         """All false without a column."""
         if name is None:
             return np.zeros(len(self), bool)
-        if (cells := self._cells(name)).type == pa.bool_() and not cells.null_count:
+        if (cells := self._column(name)).type == pa.bool_() and not cells.null_count:
             return np.asarray(cells)
         codes, spellings = self._distinct(name)
         keys = [self._number(text) or label_key(text) for text in spellings]
         known = np.array([key in _FLAGS for key in keys], bool)
-        self.refuse(~known[codes], name, "is not one of true, false, 1 and 0")
+        if not known.all():
+            self.refuse(~known[codes], name, "is not one of true, false, 1 and 0")
         return np.array([_FLAGS[key] for key in keys], bool)[codes]
 
     def labels(self, name: str) -> tuple[Ints, list[str]]:
@@ -150,7 +156,8 @@ class Table:
                 return rank[codes], [spellings[at] for at in rank.argsort().tolist()]
         keys = [label_key(text) for text in spellings]
         missing = np.array([bool(_NO_VALUE.fullmatch(key)) for key in keys])
-        self.refuse(missing[codes], name, "stands for a missing value")
+        if missing.any():
+            self.refuse(missing[codes], name, "stands for a missing value")
         numbers = [self._number(text) for text in spellings]
         keys = [number or key for number, key in zip(numbers, keys, strict=True)]
         variants: dict[str, dict[str, None]] = defaultdict(dict)
@@ -165,19 +172,31 @@ class Table:
         labels = [next(iter(variants[key])) for key in ordered]
         return np.array([places[key] for key in keys])[codes], labels
 
+    def _column(self, name: str) -> pa.ChunkedArray:
+        return self.data.column(self.names.index(name))
+
     def _cells(self, name: str) -> pa.ChunkedArray:
-        cells = self.data.column(self.names.index(name))
-        if pa.types.is_dictionary(cells.type):
-            cells = cells.cast(cells.type.value_type)
-        return cells.fill_null("") if _is_text(cells) and cells.null_count else cells
+        cells = _decoded(self._column(name))
+        return cells.fill_null("") if is_text(cells) and cells.null_count else cells
+
+    def _coded(self, name: str) -> tuple[Ints, pa.Array] | None:
+        """Codes and their values, if the column is stored so and uses each of them."""
+        cells = self._column(name)
+        if not pa.types.is_dictionary(cells.type) or cells.null_count:
+            return None
+        whole = cells.combine_chunks()
+        codes, used = np.asarray(whole.indices, np.int64), np.zeros(len(whole.dictionary), bool)
+        used[codes] = True
+        return (codes, whole.dictionary) if used.all() and not whole.dictionary.null_count else None
 
     def _distinct(self, name: str) -> tuple[Ints, list[str]]:
         try:
-            encoded = self._cells(name).dictionary_encode("encode").combine_chunks()
-            spellings = encoded.dictionary.cast(pa.string()).fill_null("")
+            if not (coded := self._coded(name)):
+                whole = self._cells(name).dictionary_encode("encode").combine_chunks()
+                coded = np.asarray(whole.indices, np.int64), whole.dictionary
+            return coded[0], coded[1].cast(pa.string()).fill_null("").to_pylist()
         except pa.ArrowException:
             raise self.error(0, name, "is neither text nor a number") from None
-        return np.asarray(encoded.indices, np.int64), spellings.to_pylist()
 
     def _number(self, text: str) -> str | None:
         key = label_key(text)
@@ -195,11 +214,15 @@ class Table:
     @cached_property
     def _decimal_marks(self) -> set[str]:
         head = self.data.slice(0, _ROWS_THAT_SHOW_THE_DECIMAL_MARK)
-        texts = [cells.cast(pa.string()) for cells in head.columns if _is_text(cells)]
+        texts = [cells.cast(pa.string()) for cells in map(_decoded, head.columns) if is_text(cells)]
         parts = [part for cells in texts for part in cells.chunks]
         joined = pa.chunked_array(parts, pa.string()).combine_chunks()
         return self.marks_read | spelling.decimal_marks(joined)
 
 
-def _is_text(cells: pa.ChunkedArray) -> bool:
+def _decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
+
+
+def is_text(cells: pa.ChunkedArray | pa.Field) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))

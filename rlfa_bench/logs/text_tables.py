@@ -1,7 +1,7 @@
 """CSV and its relatives. Arrow reads the cells; Python's slower reader finds header and faults."""
 
 import csv
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from rlfa_bench.logs.table import Table, check_size
 # The comma is last, so that a file of one column may have decimal commas.
 SEPARATORS = ";\t|,"
 ROWS_SEARCHED_FOR_THE_HEADER = 50
+CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 @dataclass(frozen=True)
@@ -56,37 +57,42 @@ def read_text_table(path: Path, expected: Collection[str]) -> Table:
 
 
 def _with_numbers(path: Path, header: _Header) -> tuple[pa.Table, set[str]]:
-    """The quick way, for a regular file: columns that start with plain decimals are converted."""
+    """The quick way, for a regular file: columns that start with plain decimals are converted, and
+    those that repeat keep each spelling once."""
     rows = (cells for row, _, cells in _rows(path, header.separator) if row > header.row)
-    first = zip(*islice(rows, ROWS_SEARCHED_FOR_THE_HEADER), strict=False)
-    marks = [decimal_marks(pa.array(cells)) for cells in first]
+    first = list(zip(*islice(rows, ROWS_SEARCHED_FOR_THE_HEADER), strict=False))
+    marks = [
+        decimal_marks(pa.array(cells)) if {".", ","} & set("".join(cells)) else set()
+        for cells in first
+    ]
     mark = "." if {"."} in marks else ","
-    numeric = [at for at, own in enumerate(marks) if own == {mark}]
     layout = arrow_csv.ParseOptions(delimiter=header.separator)
-    return _cells(path, header, layout, numeric, mark), {mark} if numeric else set()
+    if not (numeric := {at: pa.float64() for at, own in enumerate(marks) if own == {mark}}):
+        return _cells(path, header, layout, {}), set()
+    coded = {at: CODED_TEXT for at, cells in enumerate(first) if len(set(cells)) < len(cells)}
+    return _cells(path, header, layout, coded | numeric, mark), {mark}
 
 
 def _as_text(path: Path, header: _Header) -> pa.Table:
     layout = arrow_csv.ParseOptions(delimiter=header.separator, newlines_in_values=True)
     try:
-        return _cells(path, header, layout)
+        return _cells(path, header, layout, {})
     except pa.ArrowInvalid:
         if not sum(1 for _ in _data_rows(path, header)):
             raise InputError(f"{path} has no rows below its header") from None
     # The count raised no error, so the only uneven rows are empty ones.
     layout.invalid_row_handler = lambda row: "skip"
-    return _cells(path, header, layout)
+    return _cells(path, header, layout, {})
 
 
 def _cells(
     path: Path,
     header: _Header,
     layout: arrow_csv.ParseOptions,
-    numeric: Collection[int] = (),
+    known_types: Mapping[int, pa.DataType],
     mark: str = ".",
 ) -> pa.Table:
-    positions = range(len(header.names))
-    types = {str(at): pa.float64() if at in numeric else pa.string() for at in positions}
+    types = {str(at): known_types.get(at, pa.string()) for at in range(len(header.names))}
     reading = arrow_csv.ReadOptions(
         skip_rows=header.last_line,
         column_names=list(types),

@@ -17,26 +17,31 @@ FIXED_COLUMNS = ("env", "algo", "seed", "size", "metric", "value")
 def results_csv(cells: Sequence[CellResults]) -> str:
     rows = [_swept(cell) for cell in cells]
     keys = list(dict.fromkeys(key for row in rows for key in row))
-    content = io.StringIO()
-    writer = csv.writer(content, lineterminator="\n")
-    writer.writerow([*FIXED_COLUMNS, *map(spreadsheet, keys)])
+    lines = [_line(*FIXED_COLUMNS, *keys) + "\n"]
     for cell, row in zip(cells, rows, strict=True):
-        names = spreadsheet(cell.env), spreadsheet(cell.algo)
-        swept = [spreadsheet(row.get(key, "")) for key in keys]
+        # The writer quotes each text once. Numbers need no quotes, and are most of the file.
+        starts = [_line(cell.env, cell.algo, seed) for seed in cell.seeds]
+        end = _line("", *(row.get(key, "") for key in keys)) + "\n" if keys else "\n"
         sizes = [int(size) if size == int(size) else size for size in cell.sizes]
         for metric, values in cell.values.items():
-            for seed, by_size in zip(cell.seeds, values.tolist(), strict=True):
-                start, quantity = (*names, spreadsheet(seed)), spreadsheet(metric)
-                writer.writerows(
-                    (*start, size, quantity, value, *swept)
-                    for size, value in zip(sizes, by_size, strict=True)
-                )
-    return content.getvalue()
+            middles = [_line("", size, metric, "") for size in sizes]
+            lines += [
+                f"{start}{middle}{value!r}{end}"
+                for start, by_size in zip(starts, values.tolist(), strict=True)
+                for middle, value in zip(middles, by_size, strict=True)
+            ]
+    return "".join(lines)
 
 
 def rates_json(findings: Sequence[Finding]) -> str:
     records = [_finite(finding.record()) for finding in findings]
     return json.dumps(records, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _line(*cells: object) -> str:
+    content = io.StringIO()
+    csv.writer(content).writerow(map(spreadsheet, cells))
+    return content.getvalue().removesuffix("\r\n")
 
 
 def _swept(cell: CellResults) -> dict[str, Any]:
