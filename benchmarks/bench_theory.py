@@ -231,9 +231,9 @@ def fitted_reward(n):
 def walk(n):
     env = SphereWalk(KERNEL, turns=32)
     states, actions = env.draw_states(n, rng()), rng().integers(2, size=n)
-    points = env.points[states]
+    points, unused = env.points[states], rng()
     return Contest(
-        lambda: env.points.take(env.step(0, states, actions, rng())[1], axis=0),
+        lambda: env.points.take(env.step(0, states, actions, unused)[1], axis=0),
         {"NumPy": lambda: peers.walk_step(points, actions, env.delta)},
     )
 

@@ -14,6 +14,7 @@ from rlfa_bench.envs.additive import AdditiveNoiseEnv
 from rlfa_bench.envs.contract import every_pair
 from rlfa_bench.envs.grid import Grid
 from rlfa_bench.envs.grid_axis import Axis
+from rlfa_bench.truth.discounted import RELATIVE_TOLERANCE
 
 # Under this share of non-zero chances, a sparse matrix is the faster one.
 SPARSE = 0.2
@@ -51,9 +52,11 @@ def program_of(rewards: Floats, laws: Floats, gamma: float) -> Any:
 def solvers(rewards: Floats, laws: Floats, gamma: float) -> dict[str, Callable[[], Floats]]:
     """Their matrix is built beforehand, untimed. Plain value iteration is slower than these."""
     program = program_of(rewards, laws, gamma)
+    # They stop within ε/2 of V*, which is then our own tolerance.
+    epsilon = 2 * RELATIVE_TOLERANCE * np.abs(rewards).max() / (1 - gamma)
 
     def values(method: str, **settings: Any) -> Floats:
-        return program.solve(method, epsilon=1e-6, max_iter=10**6, **settings).v[: len(rewards)]
+        return program.solve(method, epsilon=epsilon, max_iter=10**6, **settings).v[: len(rewards)]
 
     return {
         "QuantEcon policy iteration": partial(values, "pi"),

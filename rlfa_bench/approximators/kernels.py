@@ -186,7 +186,6 @@ def _relu_values(
     for i in range(len(x_norms)):
         sines, cosines, row = half_sin[i], half_cos[i], half_rest[i]
         for j in range(len(y_norms)):
-            shape = (inner + outer) * row[j] * (1 - 2 * sines[j] ** 2) + outer * sines[j] * cosines[
-                j
-            ]
+            sine, cosine = sines[j], cosines[j]
+            shape = (inner + outer) * row[j] * (1 - 2 * sine**2) + outer * sine * cosine
             row[j] = shape * x_norms[i] * y_norms[j] * (1 / np.pi)

@@ -85,10 +85,12 @@ def points(name: str, values: Any, dim: int) -> Floats:
 def probabilities(name: str, values: Any) -> Floats:
     """Distributions along the last axis."""
     array = finite_array(name, values)
-    if (array < 0).any():
+    if array.min(initial=0) < 0:
         raise InputError(f"{name} must not be negative, but holds {array.min():g}")
-    sums = np.atleast_1d(array.sum(axis=-1))
-    worst = sums.flat[np.abs(sums - 1).argmax()]
+    # A product, since NumPy sums a short last axis slowly.
+    width = array.shape[-1] if array.ndim else 1
+    sums = array.reshape(math.prod(array.shape[:-1]), width).dot(np.ones(width))
+    worst = sums[np.abs(sums - 1).argmax()]
     if abs(worst - 1) > 1e-6:
         raise InputError(f"{name} must sum to 1, but sum to {worst:.7g}")
     return array

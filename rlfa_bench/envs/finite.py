@@ -8,8 +8,9 @@ import numpy as np
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Bools, Floats, Ints
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.core.compiled import compiled, inlined
+from rlfa_bench.core.compiled import compiled, kernel
 from rlfa_bench.core.transitions import Transitions
+from rlfa_bench.envs.choice import first_above
 from rlfa_bench.envs.contract import Moves, checked_actions, checked_pairs, every_pair, shaped
 from rlfa_bench.envs.noise_driven import NoiseDrivenEnv
 
@@ -89,13 +90,11 @@ class FiniteEnv(NoiseDrivenEnv):
 
     def follow(self, actions: Ints, rng: np.random.Generator) -> Transitions:
         actions = checked_actions(self, actions)
-        _, _, successors, rewards, ends = self._outcomes
-        uniforms = rng.random((len(actions), 2))
+        path, rewards, reached = np.empty((3, len(actions)))
+        columns = path, actions, rewards, reached, np.empty(len(actions), bool)
         limit = self.max_steps or len(actions)
-        path, drawn = _follow(self._outcomes, self._first_cdf, limit, actions, uniforms)
-        return Transitions(
-            path, actions, rewards[drawn], successors[drawn], ends[drawn], self.n_actions
-        )
+        _follow(self._outcomes, self._first_cdf, limit, rng.random((len(actions), 2)), columns)
+        return Transitions(*columns, self.n_actions)
 
     def moves(self, states: Floats, actions: Ints | None = None) -> Moves:
         if states is self.nodes and actions is None:
@@ -152,36 +151,29 @@ def _by_outcome(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
     return np.broadcast_to(array[..., None] if array.ndim == 2 else array, shape)
 
 
-@inlined
-def _first_above(cdf: Floats, low: int, high: int, uniform: float) -> int:
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if cdf[middle - 1] <= uniform else (low, middle)
-    return low
-
-
 @compiled()
 def _draw_all(outcomes: Outcomes, pairs: Ints, uniforms: Floats) -> Ints:
     firsts, cdf = outcomes[:2]
     drawn = np.empty(len(pairs), np.int64)
     for i, pair in enumerate(pairs):
-        drawn[i] = _first_above(cdf, firsts[pair], firsts[pair + 1], uniforms[i])
+        drawn[i] = first_above(cdf, firsts[pair], firsts[pair + 1], uniforms[i])
     return drawn
 
 
-@compiled()
+@kernel
 def _follow(
-    outcomes: Outcomes, first_cdf: Floats, max_steps: int, actions: Ints, uniforms: Floats
-) -> tuple[Floats, Ints]:
-    firsts, cdf, successors, _, ends = outcomes
-    path, drawn = np.empty(len(actions)), np.empty(len(actions), np.int64)
+    outcomes: Outcomes, first_cdf: Floats, max_steps: int, uniforms: Floats, columns: Any
+) -> None:
+    """Fills in the columns of the transitions, given their actions."""
+    firsts, cdf, successors, gains, ends = outcomes
+    path, actions, rewards, reached, terminated = columns
     n_actions, state, steps_left = (len(firsts) - 1) // len(first_cdf), 0, 0
     for t in range(len(actions)):
         if steps_left == 0:
             steps_left = max_steps
-            state = _first_above(first_cdf, 0, len(first_cdf), uniforms[t, 0])
-        pair = state * n_actions + actions[t]
-        outcome = _first_above(cdf, firsts[pair], firsts[pair + 1], uniforms[t, 1])
-        path[t], drawn[t] = state, outcome
-        state, steps_left = successors[outcome], 0 if ends[outcome] else steps_left - 1
-    return path, drawn
+            state = first_above(first_cdf, 0, len(first_cdf), uniforms[t, 0])
+        pair = np.uint32(state * n_actions + actions[t])
+        outcome = np.uint64(first_above(cdf, firsts[pair], firsts[pair + 1], uniforms[t, 1]))
+        path[t], rewards[t], terminated[t] = state, gains[outcome], ends[outcome]
+        reached[t] = state = successors[outcome]
+        steps_left = 0 if ends[outcome] else steps_left - 1

@@ -1,5 +1,7 @@
 """One coordinate of a grid: its nodes, and the chance of landing nearest to each."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rlfa_bench.core.arrays import Floats, Ints
@@ -11,6 +13,8 @@ NEGLIGIBLE, BULK_TAIL = 1e-12, 0.1
 TAIL_MARKS = 1024
 # Noise that goes further than this many reflections is taken to land uniformly.
 MOST_REFLECTIONS = 64
+# Between bounds, means are spaced by whole ticks, and so are the edges of cells.
+TICKS_A_CELL = 32
 
 
 class Axis:
@@ -24,13 +28,19 @@ class Axis:
             down, up = noise.ppf(np.array([tail, 1 - tail]))
             margin = (high - low) * np.log2(cells) / 16
             low, high = low + min(down, 0) - margin, high + max(up, 0) + margin
-        self.nodes = self.spanning(low, high, cells)
+        self._tick = (high - low) / cells / TICKS_A_CELL
+        is_bounded = boundary != NONE
+        self.nodes = (
+            np.linspace(low, high, cells + 1) if is_bounded else self.spanning(low, high, cells)
+        )
         self.edges = (self.nodes[1:] + self.nodes[:-1]) / 2
 
     def spanning(self, first: float, last: float, cells: int) -> Floats:
+        """Marks from `first` to `last` or a little further."""
         last = max(last, first + 1e-6 * (self.high - self.low))
         if self.boundary != NONE:
-            return np.linspace(first, last, cells + 1)
+            ticks = np.ceil((last - first) / cells / self._tick * (1 - 1e-12))
+            return first + ticks * self._tick * np.arange(cells + 1)
         centre, core = (self.low + self.high) / 2, (self.high - self.low) / 16
         ends = np.arcsinh((np.array([first, last]) - centre) / core)
         return centre + core * np.sinh(np.linspace(ends[0], ends[1], cells + 1))
@@ -58,26 +68,41 @@ class Axis:
         """For each mean, the law of the node nearest to the next state."""
         if self.boundary == REFLECT:
             return self._reflected_laws(means)
-        return np.diff(self.noise.cdf(self.edges - means[:, None]), prepend=0, append=1)
+        gaps, by_mean = self._gaps(self.edges, means)
+        return np.diff(by_mean(self.noise.cdf(gaps)), prepend=0, append=1)
+
+    def _gaps(self, edges: Floats, means: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+        """Values of edge − mean, and what lays out a function of them by mean and edge.
+
+        On whole ticks they are few, which spares nearly all calls of a CDF that may be slow.
+        """
+        ticks = np.concatenate([means[-1] - means, edges - edges[0]]) / self._tick
+        whole = np.rint(ticks)
+        count = whole[0] + whole[-1] + 1
+        if count > len(means) * len(edges) / 2 or np.abs(ticks - whole).max() > 1e-7:
+            return edges - means[:, None], lambda values: values
+        places = np.add.outer(*np.split(whole.astype(np.intp), [len(means)]))
+        gaps = edges[0] - means[-1] + self._tick * np.arange(count)
+        return gaps, lambda values: values.take(places)
 
     def _reflected_laws(self, means: Floats) -> Floats:
         """The line is tiled with copies of the interval, every other one mirrored."""
         width, copies = self.high - self.low, self._copies_reached(means, NEGLIGIBLE)
         bulk = self._copies_reached(means, BULK_TAIL)
         is_far = (copies < bulk[0] - 1) | (copies > bulk[-1] + 1)
-        edges = np.concatenate([[self.low], self.edges, [self.high]]) - means[:, None]
+        gaps, by_mean = self._gaps(np.concatenate([[self.low], self.edges, [self.high]]), means)
         laws = np.zeros((len(means), len(self.nodes)))
         for mirrored in (0, 1):
             near, far = (
                 width * copies[(copies % 2 == mirrored) & part] for part in (~is_far, is_far)
             )
-            below = np.zeros(edges.shape)
+            below = np.zeros(gaps.shape)
             for shift in near:
-                below += self.noise.cdf(edges + shift)
+                below += self.noise.cdf(gaps + shift)
             if len(far):  # heavy tails reach many copies, whose sum is smooth enough to tabulate
-                marks = np.linspace(edges.min(), edges.max(), TAIL_MARKS)
-                below += np.interp(edges, marks, self.noise.cdf(marks + far[:, None]).sum(axis=0))
-            laws += np.diff(below)[:, :: -1 if mirrored else 1]
+                marks = np.linspace(gaps.min(), gaps.max(), TAIL_MARKS)
+                below += np.interp(gaps, marks, self.noise.cdf(marks + far[:, None]).sum(axis=0))
+            laws += np.diff(by_mean(below))[:, :: -1 if mirrored else 1]
         return laws + np.outer(1 - laws.sum(axis=1), self.uniform_law())
 
     def _copies_reached(self, means: Floats, tail: float) -> Ints:

@@ -53,22 +53,23 @@ def bellman_closure(
     tests, rng = checks.count("tests", tests, most=100_000), np.random.default_rng(seed)
     laws = within_limit(env)
     model, (n_states, n_actions) = laws.model, laws.shape
-    checks.fits_in_memory(f"{tests:,} test functions", 96.0 * tests * laws.n_pairs, "take fewer")
+    checks.fits_in_memory(f"{tests:,} test functions", 224.0 * tests * laws.n_pairs, "take fewer")
     factor = pair_factor(env, laws, kernel)
     roots = np.sqrt(gram.distribution("nu", nu, laws.shape)).ravel()
     variances, directions = _spectrum(factor * roots[:, None])
 
-    def measure(images: Floats, sizes: Floats | float) -> tuple[float, float]:
+    def measure(images: Floats, sizes: Floats) -> Floats:
+        """The residual and the norm of each column."""
         weighted = images.T * roots
-        inside, radii = weighted @ directions, np.full(len(weighted), constant * (1 + sizes))
+        inside, radii = weighted @ directions, constant * (1 + sizes)
         mu = multipliers(variances, inside, radii)[:, None]
         squares = np.square(inside * mu / (variances + mu)).sum(axis=1)
         if len(variances) < len(roots):
             squares += np.square(weighted - inside @ directions.T).sum(axis=1)
-        return np.sqrt(squares.max()), np.sqrt((inside**2 @ (1 / variances)).max())
+        return np.sqrt(np.column_stack([squares, inside**2 @ (1 / variances)]))
 
     optimum, values = solve(model), np.zeros((n_states, tests))
-    worst = np.zeros((4, 2))
+    worst, firsts = np.zeros((4, 2)), [0, 1, 1 + tests, 1 + 2 * tests]
     for h in reversed(range(model.horizon)):
         rewards, move = model.rewards(h).reshape(-1, 1), laws.moves[h]
         # Combinations of a few k(z, ·) are smooth, and those of many are rough.
@@ -77,14 +78,12 @@ def bellman_closure(
         functions = factor @ weights / np.maximum(np.linalg.norm(weights, axis=0), 1e-300)
         greedy = functions.reshape(n_states, n_actions, tests).max(axis=1)
         signs = rng.choice([-1.0, 1.0], (n_states, tests + 1)) * (np.arange(tests + 1) > 0)
-        q = rewards + move @ values
-        found = [
-            measure(optimum.q[h].reshape(-1, 1), np.abs(optimum.v[h + 1]).max()),
-            measure(q, np.abs(values).max(axis=0)),
-            measure(rewards + move @ greedy, np.any(weights, axis=0) * 1.0),
-            measure(rewards + move @ signs, np.abs(signs).max(axis=0)),
-        ]
-        worst = np.maximum(worst, found)
+        # The four properties side by side, so that the large matrices are read once.
+        tried = np.hstack([optimum.v[h + 1, :, None], values, greedy, signs])
+        images, sizes = rewards + move @ tried, np.abs(tried).max(axis=0)
+        sizes[firsts[2] : firsts[3]] = np.any(weights, axis=0)
+        worst = np.maximum(worst, np.maximum.reduceat(measure(images, sizes), firsts))
+        q = images[:, firsts[1] : firsts[2]]
         actions = rng.integers(n_actions, size=(n_states, 1, tests))
         values = np.take_along_axis(q.reshape(n_states, n_actions, tests), actions, axis=1)[:, 0]
     exact, *sampled = worst.tolist()

@@ -19,6 +19,7 @@ from rlfa_bench.envs.horizon.tabular import FiniteMDP, tabulate
 # Distributions -> their norms, and for each a function of dual norm 1 whose integral is that norm
 Norm = Callable[[Floats], tuple[Floats, Floats]]
 
+STRIP_ENTRIES = 2**15
 MOST_CLIMBS = 20
 FEWEST_CLIMBERS = 16
 MOST_PAIRS = 8192  # for what takes a matrix over all pairs of them
@@ -92,11 +93,12 @@ class Occupancies:
     def ranges(self, functions: Floats) -> Floats:
         """For a function at each step, (H, S, A), the sup over Π(step) of |its integral|."""
         values = np.empty((2 * self.horizon, self.n_states))
-        values[::2], values[1::2] = functions.max(axis=-1), -functions.min(axis=-1)
+        by_action = np.ascontiguousarray(functions.transpose(2, 0, 1))  # a last axis reduces slowly
+        values[::2], values[1::2] = by_action.max(axis=0), -by_action.min(axis=0)
         for h in reversed(range(self.horizon - 1)):
             later = values[2 * h + 2 :]
             if isinstance(self.model, FiniteMDP):
-                later[:] = _greedy(self._by_action(self.moves[h] @ later.T))[0].T
+                _back_up_rows(self.moves[h], later)
             else:  # a grid can be far too fine to tabulate
                 later[:] = [np.asfortranarray(self.model.expected(h, v)).max(axis=1) for v in later]
         return (values @ self.model.initial).reshape(-1, 2).max(axis=1)
@@ -168,18 +170,41 @@ class Occupancies:
 
 @compiled(fastmath={"contract"})
 def _forward(transitions: Floats, initial: Floats, policy: Floats) -> Floats:
-    """It reads only the rows of pairs that are visited: one in A, under a greedy policy."""
-    laws, states = np.empty(policy.shape), initial.copy()
+    """Where few pairs are visited, as under a greedy policy, it reads only their rows."""
+    laws, states, n = np.empty(policy.shape), initial.copy(), len(initial)
     for h in range(len(policy)):
-        now, states = states, np.zeros(len(states))
-        for state in range(len(states)):
+        for state in range(n):
             for action in range(policy.shape[2]):
-                laws[h, state, action] = mass = now[state] * policy[h, state, action]
-                if mass and h + 1 < len(policy):
-                    row = transitions[h, state, action]
-                    for reached in range(len(row)):
-                        states[reached] += mass * row[reached]
+                laws[h, state, action] = states[state] * policy[h, state, action]
+        if h + 1 == len(policy):
+            break
+        masses, moves = laws[h].reshape(-1), transitions[h].reshape(-1, n)
+        if 2 * np.count_nonzero(masses) > len(masses):
+            np.dot(masses, moves, states)
+            continue
+        states[:] = 0.0
+        for pair in np.flatnonzero(masses):
+            row, mass = moves[pair], masses[pair]
+            for reached in range(n):
+                states[reached] += mass * row[reached]
     return laws
+
+
+@compiled()
+def _back_up_rows(moves: Floats, values: Floats) -> None:
+    """Overwrites each row V with max_a P·V."""
+    n_functions, n_states = values.shape
+    columns, n_actions = values.T.copy(), len(moves) // n_states
+    # BLAS would repack a large P, which costs more than multiplying it by a few columns.
+    strip = max(1, STRIP_ENTRIES // (n_states * n_actions))
+    for first in range(0, n_states, strip):
+        q = np.dot(moves[first * n_actions : (first + strip) * n_actions], columns)
+        for state in range(len(q) // n_actions):
+            for function in range(n_functions):
+                best = -np.inf
+                for pair in range(state * n_actions, (state + 1) * n_actions):
+                    best = max(best, q[pair, function])
+                values[function, first + state] = best
 
 
 @compiled()

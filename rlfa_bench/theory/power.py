@@ -71,7 +71,7 @@ def worst_l2_error(kernel: KernelFunction, design: Any, points: Any) -> float:
             (n, n), lambda v: blas.dsymv(1.0, matrix.T, v) - values @ (v @ values), dtype=float
         )
         start = np.random.default_rng(0).standard_normal(n)
-        largest = eigsh(left_over, 1, which="LA", v0=start, tol=1e-6)[0][0]
+        largest = eigsh(left_over, 1, which="LA", v0=start, ncv=12, tol=1e-6)[0][0]
     return float(np.sqrt(max(largest, 0) / n))
 
 

@@ -10,7 +10,7 @@ from rlfa_bench.envs.finite import DENSE, FiniteEnv
 
 WIDEST_BAND = 16
 MOST_ROUNDS = 100
-SWEEPS_A_POLICY = 16
+MOST_SWEEPS_A_POLICY = 16
 
 # (first outcome of each pair, next states, chances of going on to them, mean reward of each pair)
 Table = tuple[Any, Any, Floats, Floats]
@@ -62,40 +62,61 @@ def _by_banded_solves(env: FiniteEnv, gamma: float, tolerance: float) -> Floats 
 
 
 @inlined
-def _backup(table: Table, pair: int, gamma: float, values: Floats) -> float:
+def _backup(table: Table, row: int, gamma: float, values: Floats) -> float:
     firsts, successors, chances, rewards = table
     total = 0.0
-    for outcome in range(firsts[pair], firsts[pair + 1]):
+    for outcome in range(firsts[np.uint64(row)], firsts[np.uint64(row + 1)]):
         total += chances[outcome] * values[successors[outcome]]
-    return rewards[pair] + gamma * total
+    return rewards[np.uint64(row)] + gamma * total
 
 
-@compiled()
+@inlined
+def _copy(source: Floats, target: Floats) -> None:
+    for state in range(len(source)):
+        target[state] = source[state]
+
+
+@inlined
+def _spread(swept: Floats, values: Floats, terminating: bool) -> float:
+    """The width of MacQueen's bounds, times (1 − γ)/γ."""
+    low = high = 0.0 if terminating else swept[0] - values[0]
+    for state in range(len(values)):
+        change = swept[state] - values[state]
+        low, high = min(low, change), max(high, change)
+    return high - low
+
+
+@compiled(fastmath={"contract", "nnan", "nsz"})
 def _by_policy_sweeps(
     table: Table, n: int, gamma: float, tolerance: float, terminating: bool
 ) -> Floats:
     """Modified policy iteration. Sweeping in place is faster, but would spoil the constant shift
     by which MacQueen's bounds finish a chain that never ends."""
-    values, swept, n_actions = np.zeros(n), np.empty(n), len(table[3]) // n
-    taken = np.zeros(n, np.int64)
-    for _ in range(MOST_ROUNDS):
-        swept[:] = -np.inf
-        for state in range(n):
+    values, swept, n_actions = np.zeros(n), np.zeros(n), len(table[3]) // n
+    taken, enough = np.zeros(n, np.int64), tolerance * (1 - gamma)
+    source = swept if terminating else values
+    for turn in range(MOST_ROUNDS):
+        changes = 0
+        _copy(swept, values)
+        for at in range(n):
+            state = at if turn % 2 else n - 1 - at
+            best, choice = -np.inf, 0
             for pair in range(state * n_actions, (state + 1) * n_actions):
-                q = _backup(table, pair, gamma, values)
-                if q > swept[state]:
-                    swept[state], taken[state] = q, pair
-        change = swept - values
-        low, high = change.min(), change.max()
-        if terminating:
-            low, high = min(low, 0.0), max(high, 0.0)
-        if high - low <= tolerance * (1 - gamma):
+                q = _backup(table, pair, gamma, source)
+                if q > best:
+                    best, choice = q, pair
+            changes += choice != taken[state]
+            swept[state], taken[state] = best, choice
+        spread = _spread(swept, values, terminating)
+        if spread <= enough:
             break
-        for sweep in range(SWEEPS_A_POLICY):
-            values[:] = swept
-            source = swept if terminating else values
+        # A policy that is still changing is not worth evaluating closely.
+        close = max(enough / 2, spread * (changes / n) ** 2 / 16)
+        for sweep in range(MOST_SWEEPS_A_POLICY):
+            _copy(swept, values)
             for at in range(n):
                 state = at if sweep % 2 else n - 1 - at
                 swept[state] = _backup(table, taken[state], gamma, source)
-        values[:] = swept
-    return values
+            if sweep % 4 == 3 and _spread(swept, values, terminating) <= close:
+                break
+    return swept

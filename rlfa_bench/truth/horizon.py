@@ -59,7 +59,7 @@ def _backwards(
         tables = model.tables
         gains = tables.rewards if rewards is None else _whole(rewards, tables.rewards.shape)
         chances = None if policy is None else _whole(policy, gains.shape)
-        return _backwards_on_tables(np.ascontiguousarray(tables.transitions), chances, gains)
+        return _backwards_on_tables(tables.transitions, chances, gains)
     q = np.empty((model.horizon, *model.rewards(0).shape))
     v = np.zeros((model.horizon + 1, len(model.states)))
     for h in reversed(range(model.horizon)):

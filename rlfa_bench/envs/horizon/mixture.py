@@ -13,7 +13,7 @@ import numpy as np
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.compiled import compiled
-from rlfa_bench.envs.horizon.choice import pick
+from rlfa_bench.envs.choice import first_above, pick
 from rlfa_bench.envs.horizon.contract import MOST_STEPS, States
 
 # Of the Dirichlet law of each μ_j, summed over its cells. A small total sets the μ_j far apart.
@@ -92,7 +92,8 @@ class MixtureMDP:
         raise NotImplementedError
 
     def weights_of(self, states: States, actions: Ints) -> Floats:
-        return self.weights(states)[np.arange(len(actions)), actions]
+        """ψ of one action in each state, with shape (n, J)."""
+        raise NotImplementedError
 
     def state_in(self, cells: Ints, rng: np.random.Generator) -> States:
         raise NotImplementedError
@@ -113,5 +114,5 @@ def _next_cells(weights: Floats, cumulative: Floats, uniforms: Floats) -> Ints:
     cells = np.empty(len(weights), np.int64)
     for i in range(len(weights)):
         law = cumulative[pick(weights[i], uniforms[i, 0])]
-        cells[i] = np.searchsorted(law, uniforms[i, 1], side="right")
+        cells[i] = first_above(law, 0, len(law), uniforms[i, 1])
     return cells

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.envs.horizon.choice import choose
+from rlfa_bench.envs.choice import choose
 from rlfa_bench.envs.horizon.contract import Episodes, HorizonEnv, Policy, Problem, States, indices
 from rlfa_bench.envs.horizon.tabular import FiniteMDP
 

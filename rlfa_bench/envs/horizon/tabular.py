@@ -10,7 +10,7 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.compiled import compiled
-from rlfa_bench.envs.horizon.choice import choose_from_rows, pick
+from rlfa_bench.envs.choice import choose_from_rows
 from rlfa_bench.envs.horizon.contract import MOST_STEPS, UNIT_REWARDS, Episodes, Model, States
 
 
@@ -20,6 +20,10 @@ class Tables:
     rewards: Floats  # (H, S, A)
     initial: Floats  # (S,)
     features: Floats | None = None  # (S, A, d); None for one-hot features, as in (53)
+
+    def __post_init__(self) -> None:
+        # Compiled code reshapes it.
+        object.__setattr__(self, "transitions", np.ascontiguousarray(self.transitions))
 
 
 class FiniteMDP:
@@ -166,10 +170,19 @@ def _play(
     horizon, n = len(rewards), len(uniforms)
     states, actions = np.empty((horizon + 1, n), np.int64), np.empty((horizon, n), np.int64)
     gains = np.empty((horizon, n))
+    pairs = np.zeros(n, np.int64)
+    now = choose_from_rows(initial.reshape(1, -1), pairs, uniforms[:, -1])
+    for h in range(horizon):
+        taken = choose_from_rows(policy[h], now, uniforms[:, 2 * h])
+        for i in range(n):
+            states[h, i], actions[h, i], gains[h, i] = (
+                now[i],
+                taken[i],
+                rewards[h, now[i], taken[i]],
+            )
+            pairs[i] = now[i] * rewards.shape[2] + taken[i]
+        moves = transitions[h].reshape(-1, len(initial))
+        now = choose_from_rows(moves, pairs, uniforms[:, 2 * h + 1])
     for i in range(n):
-        state = states[0, i] = pick(initial, uniforms[i, -1])
-        for h in range(horizon):
-            action = actions[h, i] = pick(policy[h, state], uniforms[i, 2 * h])
-            gains[h, i] = rewards[h, state, action]
-            state = states[h + 1, i] = pick(transitions[h, state, action], uniforms[i, 2 * h + 1])
+        states[horizon, i] = now[i]
     return states, actions, gains
