@@ -12,7 +12,7 @@ from rlfa_bench.approximators.barron_ball import BarronBall
 from rlfa_bench.approximators.kernel_ball import KernelBall
 from rlfa_bench.approximators.kernel_ridge import Expansion
 from rlfa_bench.approximators.kernels import Gaussian, Laplacian
-from rlfa_bench.envs.horizon.sphere_bandit import uniform_on_sphere
+from rlfa_bench.envs.horizon.on_spheres import uniform_on_sphere
 from rlfa_bench.envs.horizon.sphere_walk import SphereWalk
 from rlfa_bench.envs.horizon.tabular import TabularMDP, tabulate
 from rlfa_bench.theory.planning import plan_on_model, plan_on_sphere

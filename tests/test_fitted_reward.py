@@ -21,15 +21,16 @@ from rlfa_bench.approximators.linear import LinearRidge
 from rlfa_bench.core.array_cache import ArrayCache
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.linear import ContinuousLinearMDP, LinearMDP
-from rlfa_bench.envs.horizon.sphere_bandit import SphereBandit, uniform_on_sphere
+from rlfa_bench.envs.horizon.on_spheres import uniform_on_sphere
+from rlfa_bench.envs.horizon.sphere_bandit import SphereBandit
 from rlfa_bench.envs.horizon.sphere_walk import SphereWalk
 from rlfa_bench.envs.horizon.tabular import TabularMDP
 from rlfa_bench.sampling.designs import Uniform
 from rlfa_bench.sampling.generative_horizon import GenerativeHorizon
 from rlfa_bench.sampling.optimised_design import Optimised
 from rlfa_bench.sampling.reward_queries import RewardQueries
+from rlfa_bench.theory.hard_policies import hidden_rewards
 from rlfa_bench.theory.planning import plan_on_sphere
-from rlfa_bench.theory.response import hidden_rewards
 from rlfa_bench.truth.horizon import solve
 
 

@@ -15,7 +15,8 @@ from rlfa_bench.envs.control import Control
 from rlfa_bench.envs.horizon.finite import Chain
 from rlfa_bench.envs.horizon.from_discounted import WithHorizon
 from rlfa_bench.envs.horizon.linear import LinearMDP
-from rlfa_bench.envs.horizon.sphere_bandit import SphereBandit, uniform_on_sphere
+from rlfa_bench.envs.horizon.on_spheres import uniform_on_sphere
+from rlfa_bench.envs.horizon.sphere_bandit import SphereBandit
 from rlfa_bench.envs.horizon.sphere_walk import SphereWalk
 from rlfa_bench.envs.horizon.tabular import TabularMDP, tabulate
 from rlfa_bench.theory.sphere_family import hidden_peak

@@ -18,7 +18,7 @@ from rlfa_bench.approximators.kernels import (
     Linear,
     RandomFeature,
 )
-from rlfa_bench.envs.horizon.sphere_bandit import uniform_on_sphere
+from rlfa_bench.envs.horizon.on_spheres import uniform_on_sphere
 
 
 def sphere(n, dim, seed=0):

@@ -10,7 +10,7 @@ import numpy as np
 
 from rlfa_bench.core.arrays import Floats, Ints, Masks
 from rlfa_bench.core.compiled import inlined, kernel, thread_map
-from rlfa_bench.neighbours.lanes import (
+from rlfa_bench.core.lanes import (
     WIDTH,
     bit_count,
     first_lane,

@@ -9,16 +9,11 @@ import numpy as np
 
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.compiled import inlined
+from rlfa_bench.core.lanes import WIDTH, bit_count
+from rlfa_bench.neighbours.distances import home_leaf
 from rlfa_bench.neighbours.forest import FIRST_LEAF, LEAVES, Forest, insert, plant, remove
-from rlfa_bench.neighbours.lanes import WIDTH, bit_count
-from rlfa_bench.neighbours.search import (
-    NO_GUESS,
-    Found,
-    home_leaf,
-    nearest,
-    room_for,
-    total_value,
-)
+from rlfa_bench.neighbours.found import Found, room_for, total_value
+from rlfa_bench.neighbours.search import NO_GUESS, nearest
 
 _PLANTED_PER_LEAF = 44
 

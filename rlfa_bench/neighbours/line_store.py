@@ -9,7 +9,7 @@ import numpy as np
 
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.compiled import inlined, kernel
-from rlfa_bench.neighbours.lanes import (
+from rlfa_bench.core.lanes import (
     WIDTH,
     bit_count,
     inserted,

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.compiled import compiled, inlined, kernel
-from rlfa_bench.neighbours.forest import FIRST_LEAF, LEAVES, Forest
-from rlfa_bench.neighbours.lanes import (
+from rlfa_bench.core.lanes import (
     WIDTH,
     aligned_rows,
     first_lane,
@@ -22,13 +21,10 @@ from rlfa_bench.neighbours.lanes import (
     store_singles,
     without_first,
 )
-from rlfa_bench.neighbours.search import (
-    NO_GUESS,
-    Found,
-    leaves_within,
-    nearest,
-    room_for,
-)
+from rlfa_bench.neighbours.distances import leaves_within
+from rlfa_bench.neighbours.forest import FIRST_LEAF, LEAVES, Forest
+from rlfa_bench.neighbours.found import Found, room_for
+from rlfa_bench.neighbours.search import NO_GUESS, nearest
 
 Singles = NDArray[np.float32]
 

@@ -16,9 +16,9 @@ from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import States
 from rlfa_bench.envs.horizon.sphere_bandit import SphereBandit
 from rlfa_bench.sampling.designs import Design
+from rlfa_bench.theory.hard_policies import hidden_rewards
 from rlfa_bench.theory.occupancies import Occupancies
 from rlfa_bench.theory.planning import Plan, plan_on_model, plan_on_sphere
-from rlfa_bench.theory.response import hidden_rewards
 from rlfa_bench.theory.sphere_family import hidden_peak
 from rlfa_bench.truth.horizon import solve
 

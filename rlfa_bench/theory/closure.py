@@ -13,8 +13,7 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.theory import gram
 from rlfa_bench.theory.gram import KernelFunction
-from rlfa_bench.theory.occupancies import within_limit
-from rlfa_bench.theory.response import pair_factor
+from rlfa_bench.theory.occupancies import pair_factor, within_limit
 from rlfa_bench.truth.horizon import solve
 
 

@@ -14,15 +14,9 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.theory.bracket import Bracket
 from rlfa_bench.theory.gram import KernelFunction
-from rlfa_bench.theory.mismatch import MOST_POLICIES
-from rlfa_bench.theory.occupancies import within_limit
-from rlfa_bench.theory.response import (
-    Perturbations,
-    hard_laws,
-    pair_factor,
-    response_bracket,
-    scale,
-)
+from rlfa_bench.theory.hard_policies import hard_laws, response_bracket
+from rlfa_bench.theory.occupancies import MOST_POLICIES, pair_factor, within_limit
+from rlfa_bench.theory.response import Perturbations, scale
 
 UPDATES = 12  # of ν and α, between searches for harder policies
 ADVERSARY_RATE = 3.0

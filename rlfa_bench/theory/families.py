@@ -8,8 +8,7 @@ from rlfa_bench.envs.horizon.sphere_bandit import SphereBandit
 from rlfa_bench.theory import gram
 from rlfa_bench.theory.bracket import Bracket
 from rlfa_bench.theory.complexity import Complexity, perturbational_complexity
-from rlfa_bench.theory.occupancies import size_misfit, within_limit
-from rlfa_bench.theory.response import pair_features
+from rlfa_bench.theory.occupancies import pair_features, size_misfit, within_limit
 from rlfa_bench.theory.sphere_family import sphere_complexity
 
 MOST_REMEMBERED = 256

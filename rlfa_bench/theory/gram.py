@@ -13,8 +13,8 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.compiled import chunks
-from rlfa_bench.envs.horizon.sphere_bandit import KernelFunction as KernelFunction
-from rlfa_bench.envs.horizon.sphere_bandit import callable_kernel
+from rlfa_bench.envs.horizon.on_spheres import KernelFunction as KernelFunction
+from rlfa_bench.envs.horizon.on_spheres import callable_kernel
 
 # Relative to the kernel's largest value. It allows for distances found as √(‖x‖² + ‖y‖² − 2x·y).
 ROUNDING = 1e-6

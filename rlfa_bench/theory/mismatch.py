@@ -15,11 +15,9 @@ from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.envs.horizon.tabular import FiniteMDP
 from rlfa_bench.theory.bracket import Bracket
-from rlfa_bench.theory.occupancies import Occupancies, model_of, within_limit
+from rlfa_bench.theory.occupancies import MOST_POLICIES, Occupancies, model_of, within_limit
 from rlfa_bench.truth.horizon import evaluate, solve
 
-# Up to this many deterministic policies, a sup over Π tries them all and is exact.
-MOST_POLICIES = 4096
 MOST_STARTS = 32
 
 

@@ -15,11 +15,14 @@ from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.compiled import compiled
 from rlfa_bench.envs.horizon.contract import Model
 from rlfa_bench.envs.horizon.tabular import FiniteMDP, tabulate
+from rlfa_bench.theory import gram
 
 # Distributions -> their norms, and for each a function of dual norm 1 whose integral is that norm
 Norm = Callable[[Floats], tuple[Floats, Floats]]
 
 STRIP_ENTRIES = 2**15
+# Up to this many deterministic policies, a sup over Π tries them all and is exact.
+MOST_POLICIES = 4096
 MOST_CLIMBS = 20
 FEWEST_CLIMBERS = 16
 MOST_PAIRS = 8192  # for what takes a matrix over all pairs of them
@@ -48,6 +51,17 @@ def within_limit(env: Any) -> "Occupancies":
     if reason := size_misfit(env):
         raise InputError(reason)
     return Occupancies(env)
+
+
+def pair_features(env: Any, states: Any) -> Floats:
+    if not hasattr(env, "features"):
+        raise InputError("the kernel acts on features: give the environment, not its model")
+    features = env.features(states)
+    return features.reshape(-1, features.shape[-1])
+
+
+def pair_factor(env: Any, laws: "Occupancies", kernel: gram.KernelFunction) -> Floats:
+    return gram.factor(kernel, pair_features(env, laws.model.states))
 
 
 class Occupancies:

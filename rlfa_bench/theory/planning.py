@@ -9,8 +9,8 @@ import numpy as np
 from rlfa_bench.approximators.contract import Function, on_all_actions
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
+from rlfa_bench.envs.horizon.on_spheres import uniform_on_sphere
 from rlfa_bench.envs.horizon.policies import greedy
-from rlfa_bench.envs.horizon.sphere_bandit import uniform_on_sphere
 from rlfa_bench.theory.occupancies import model_of
 from rlfa_bench.truth.horizon import solve
 

@@ -17,7 +17,7 @@ from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import States
 from rlfa_bench.envs.horizon.mixture import Components, MixtureMDP, MixtureModel, random_laws
-from rlfa_bench.envs.horizon.sphere_bandit import KernelFunction, callable_kernel, uniform_on_sphere
+from rlfa_bench.envs.horizon.on_spheres import KernelFunction, callable_kernel, uniform_on_sphere
 from rlfa_bench.envs.horizon.tabular import FiniteMDP, Tables
 
 # Two inputs have z·z′ ≥ −1/2.

@@ -1,27 +1,13 @@
 """The first hard family of Long and Han, section 6.2: one state, one step, a sphere of actions."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
-from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.streams import Streams
-
-KernelFunction = Callable[[Floats, Floats], Floats]
-
-
-def uniform_on_sphere(n: int, dim: int, rng: np.random.Generator) -> Floats:
-    points = rng.standard_normal((n, dim))
-    return points / np.sqrt(np.vecdot(points, points))[:, None]
-
-
-def callable_kernel(kernel: KernelFunction) -> KernelFunction:
-    if isinstance(kernel, type) or not callable(kernel):
-        raise InputError(f"kernel must be a kernel such as Laplacian(), got {kernel!r}")
-    return kernel
+from rlfa_bench.envs.horizon.on_spheres import KernelFunction, callable_kernel, uniform_on_sphere
 
 
 class SphereBandit:

@@ -15,7 +15,7 @@ from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import MOST_STEPS, States
-from rlfa_bench.envs.horizon.sphere_bandit import KernelFunction, callable_kernel, uniform_on_sphere
+from rlfa_bench.envs.horizon.on_spheres import KernelFunction, callable_kernel, uniform_on_sphere
 
 MOST_STATES = 1_000_000
 BUMPS = 4  # in each step's reward
