@@ -27,6 +27,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks import horizon_peers as peers
 from benchmarks.case import Case, Contest, Work
+from benchmarks.discounted_peers import matrix_of, program_of
 from rlfa_bench.algorithms.bonuses import KernelBonus, LinearBonus
 from rlfa_bench.algorithms.fqi import FQI
 from rlfa_bench.algorithms.fqi_discounted import DiscountedFQI
@@ -40,6 +41,7 @@ from rlfa_bench.approximators.scikit_learn import ScikitLearn
 from rlfa_bench.approximators.trained_network import TrainedNetwork
 from rlfa_bench.core.transitions import Transitions
 from rlfa_bench.envs.control import Control
+from rlfa_bench.envs.horizon.contract import Problem
 from rlfa_bench.envs.horizon.finite import Chain, LinearLock, RandomTabular
 from rlfa_bench.envs.horizon.from_discounted import WithHorizon
 from rlfa_bench.envs.horizon.linear import ContinuousLinearMDP, LinearMDP
@@ -50,6 +52,9 @@ from rlfa_bench.truth.horizon import solve
 
 RLBERRY_PYTHON = os.environ.get("RLBERRY_PYTHON")
 rng_of = np.random.default_rng
+# Peers stop after a set number of steps, and small sizes have fewer samples than centres.
+warnings.filterwarnings("ignore", category=ConvergenceWarning)
+warnings.filterwarnings("ignore", "n_components > n_samples")
 
 
 def train(env: Any, new_learner: Callable[[], Any], rounds: int, batch: int = 1) -> np.ndarray:
@@ -99,8 +104,11 @@ def gradient_case(env: Any, batch: int, natural: bool, iterations: int) -> Conte
 
 
 def network_policy(kind: Any, iterations: int) -> Contest:
-    learner = partial(kind, Network(64), 64, 0.1)
-    return Contest(partial(train, BarronMDP(dim=12, n_actions=5), learner, iterations, 64))
+    env, ours = BarronMDP(dim=12, n_actions=5), partial(kind, Network(64), 64, 0.1)
+    (fresh := ours()).begin(Problem.of(env))
+    theirs = partial(peers.NetworkReinforce, fresh.theta, 0.1, getattr(fresh, "damping", None))
+    run = partial(train, env, rounds=iterations, batch=64)
+    return Contest(partial(run, ours), {"NumPy": partial(run, theirs)})
 
 
 def fqi_case(
@@ -114,8 +122,8 @@ def fqi_case(
     def theirs(name: str) -> np.ndarray:
         return peers.fqi(GenerativeSimulator.of(env, rng_of(2)), pairs, fits(n)[name])(probes)
 
-    # Low-rank forms draw different centres.
-    atol = 0.05 if isinstance(approximator, Nystrom) else 1e-5
+    # Low-rank forms draw different centres, and networks different first weights.
+    atol = {Nystrom: 0.05, TrainedNetwork: 0.25}.get(type(approximator), 1e-5)
     return Contest(ours, {name: partial(theirs, name) for name in fits(n)}, atol)
 
 
@@ -131,6 +139,17 @@ def ridge_fits(n: int) -> dict[str, Any]:
 def kernel_fits(n: int) -> dict[str, Any]:
     regressor = kernel_ridge.KernelRidge(n**0.5, kernel="rbf", gamma=1.0)
     return {"scikit-learn KernelRidge": refit(regressor)}
+
+
+def network_fits(n: int) -> dict[str, Any]:
+    regressor = MLPRegressor(
+        hidden_layer_sizes=64, solver="lbfgs", max_iter=200, tol=0, alpha=1.0, random_state=0
+    )
+    return {"MLPRegressor, L-BFGS": refit(regressor)}
+
+
+def tree() -> Any:
+    return DecisionTreeRegressor(min_samples_leaf=20, random_state=0)
 
 
 def nystroem() -> Any:
@@ -169,12 +188,9 @@ def network_case(dim: int, width: int, scaling: str, n: int) -> Contest:
 
     def theirs(solver: str, rate: float, steps: int) -> Any:
         settings = {"max_iter": steps, "learning_rate_init": rate, "tol": 0, "random_state": 1}
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return (
-                MLPRegressor(hidden_layer_sizes=width, solver=solver, **settings)
-                .fit(inputs, targets)
-                .predict
-            )
+        return refit(MLPRegressor(hidden_layer_sizes=width, solver=solver, **settings))(
+            inputs, targets
+        )
 
     def to_the_loss(fit: Callable[[int], Any]) -> Work:
         for steps in np.unique(np.geomspace(1, 1000, 32).astype(int)).tolist():
@@ -203,8 +219,13 @@ def play_case(env: Any, n: int) -> Contest:
 
 
 def query_case(env: Any, n: int) -> Contest:
-    pairs = Uniform().draw(env, n, rng_of(0))[0]
-    return Contest(partial(GenerativeSimulator.of(env, rng_of(1)).query, 0, *pairs))
+    """The peer takes the bumps from the environment. Next states are random, and not compared."""
+    pairs, query = (
+        Uniform().draw(env, n, rng_of(0))[0],
+        GenerativeSimulator.of(env, rng_of(1)).query,
+    )
+    theirs = partial(peers.sphere_step, env, env.bumps, *pairs)
+    return Contest(lambda: query(0, *pairs)[0], {"NumPy": lambda: theirs()[0]})
 
 
 def truth_case(n_states: int, horizon: int) -> Contest:
@@ -217,7 +238,16 @@ def truth_case(n_states: int, horizon: int) -> Contest:
 
 
 def grid_truth_case(horizon: int) -> Contest:
-    return Contest(lambda: solve(WithHorizon(Control(dim=2), horizon).model()).total)
+    """Our time includes building the grid, and the peer's matrix is built beforehand."""
+    from quantecon.markov import backward_induction
+
+    env = WithHorizon(Control(dim=2), horizon, cells=32)
+    with warnings.catch_warnings(action="ignore"):  # that there is no discount
+        program = program_of(*matrix_of(env.model().grid), 1.0)
+    return Contest(
+        lambda: solve(env.model()).v[0],
+        {"QuantEcon": lambda: backward_induction(program, horizon)[0][0]},
+    )
 
 
 def continuous(n_actions: int, dim: int, horizon: int = 5) -> ContinuousLinearMDP:
@@ -309,12 +339,17 @@ CASES = [
     ),
     Case(
         "fqi, network, 5 actions, d=12",
-        partial(fqi_case, BarronMDP(dim=12, n_actions=5), TrainedNetwork(), lambda n: {}),
+        partial(fqi_case, BarronMDP(dim=12, n_actions=5), TrainedNetwork(), network_fits),
         4000,
     ),
     Case(
         "fqi, scikit-learn tree",
-        partial(fqi_case, continuous(5, 5), ScikitLearn(DecisionTreeRegressor()), lambda n: {}),
+        partial(
+            fqi_case,
+            continuous(5, 5),
+            ScikitLearn(tree()),
+            lambda n: {"the same tree": refit(tree())},
+        ),
         10_000,
     ),
     Case("fqi_discounted, γ=0.9, d=5", partial(discounted_case, 0.9, 5), 10_000),
@@ -383,5 +418,5 @@ CASES = [
     Case("queries, barron_mdp, d=20", partial(query_case, BarronMDP(dim=20)), 500_000),
     Case("backward induction and a policy's loss, 20 states, steps", partial(truth_case, 20), 1000),
     Case("backward induction and a policy's loss, 500 states, steps", partial(truth_case, 500), 20),
-    Case("backward induction on a grid, d=2, steps", grid_truth_case, 100),
+    Case("backward induction on a grid, 32² cells, steps", grid_truth_case, 100),
 ]

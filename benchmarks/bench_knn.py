@@ -1,7 +1,7 @@
 """The nearest-neighbour learners. Unless a name says otherwise: γ = 0.9, two actions, default k."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -19,8 +19,7 @@ from rlfa_bench.core.transitions import Transitions
 
 Maker = Callable[[int], Transitions]
 
-# Trees are the fastest in few dimensions and scans in many, so most rows try only one kind.
-TREES, SCANS = ("SciPy", "pykdtree"), ("FAISS", "scikit-learn")
+TREES = ("SciPy", "pykdtree")
 
 
 def some_states(data: Transitions, n: int = 64) -> Floats:
@@ -38,24 +37,20 @@ def offline_baseline(dim: int, size: int) -> Contest:
 
 
 def offline(
-    make: Maker,
-    libraries: Sequence[str],
-    size: int,
-    gamma: float = 0.9,
-    norm: float = 2,
-    tied: bool = False,
+    make: Maker, size: int, gamma: float = 0.9, norm: float = 2, tied: bool = False
 ) -> Contest:
+    """Against every library that has the norm, with our own stopping rule."""
     points = some_states(data := make(size))
     solve = partial(peers.offline_q, data, points, gamma, norm=norm, macqueen=True)
-    # Libraries break ties in their own way, and FAISS rounds distances to 32 bits.
-    atol = None if tied else 1e-2 if "FAISS" in libraries else 1e-5
     ours = fit_and_query(OfflineKNN(gamma, norm=norm), data, points)
 
     def theirs(library: str) -> Floats:
         return solve(peers.SEARCHES[library]).mean(axis=0)
 
+    libraries = [name for name in peers.SEARCHES if norm == 2 or name != "pykdtree"]
     rivals = {name: partial(theirs, name) for name in libraries}
-    return Contest(lambda: ours().mean(axis=0), rivals, atol)
+    # Libraries break ties in their own way, and FAISS rounds distances to 32 bits.
+    return Contest(lambda: ours().mean(axis=0), rivals, None if tied else 1e-5, {"FAISS": 1e-2})
 
 
 def online(
@@ -139,22 +134,22 @@ def _control(dim: int, n_actions: int = 2) -> Maker:
     return partial(control, dim=dim, n_actions=n_actions)
 
 
-# Name, the data, the libraries worth trying offline, and settings
-_UNTUNED: list[tuple[str, Maker, Sequence[str], dict[str, Any]]] = [
-    ("d = 5", _control(5), [*TREES, "FAISS"], {}),
-    ("d = 12", _control(12), SCANS, {}),
-    ("d = 32", _control(32), SCANS, {}),
-    ("d = 2, 5 actions", _control(2, 5), TREES, {}),
-    ("d = 3, 20 actions", _control(3, 20), TREES, {}),
-    ("d = 2, γ = 0.999", _control(2), TREES, {"gamma": 0.999}),
-    ("d = 3, 1-norm", _control(3), ["SciPy", "scikit-learn tree"], {"norm": 1}),
-    ("d = 12, ∞-norm", _control(12), ["SciPy", "FAISS"], {"norm": math.inf}),
-    ("d = 2, slow mixing, γ = 0.99", partial(INPUTS["slow"], dim=2), TREES, {"gamma": 0.99}),
-    ("d = 4, episodic, γ = 0.99", partial(INPUTS["episodic"], dim=4), TREES, {"gamma": 0.99}),
-    ("d = 5, clustered", partial(INPUTS["clustered"], dim=5), TREES, {}),
-    ("d = 3, heavy tails", partial(INPUTS["heavy"], dim=3), TREES, {}),
-    ("d = 1, duplicated", partial(INPUTS["duplicated"], dim=1), TREES, {"tied": True}),
-    ("d = 3, duplicated", partial(INPUTS["duplicated"], dim=3), TREES, {"tied": True}),
+# Name, the data, and settings
+_UNTUNED: list[tuple[str, Maker, dict[str, Any]]] = [
+    ("d = 5", _control(5), {}),
+    ("d = 12", _control(12), {}),
+    ("d = 32", _control(32), {}),
+    ("d = 2, 5 actions", _control(2, 5), {}),
+    ("d = 3, 20 actions", _control(3, 20), {}),
+    ("d = 2, γ = 0.999", _control(2), {"gamma": 0.999}),
+    ("d = 3, 1-norm", _control(3), {"norm": 1}),
+    ("d = 12, ∞-norm", _control(12), {"norm": math.inf}),
+    ("d = 2, slow mixing, γ = 0.99", partial(INPUTS["slow"], dim=2), {"gamma": 0.99}),
+    ("d = 4, episodic, γ = 0.99", partial(INPUTS["episodic"], dim=4), {"gamma": 0.99}),
+    ("d = 5, clustered", partial(INPUTS["clustered"], dim=5), {}),
+    ("d = 3, heavy tails", partial(INPUTS["heavy"], dim=3), {}),
+    ("d = 1, duplicated", partial(INPUTS["duplicated"], dim=1), {"tied": True}),
+    ("d = 3, duplicated", partial(INPUTS["duplicated"], dim=3), {"tied": True}),
 ]
 
 CASES = [
@@ -194,14 +189,18 @@ CASES = [
         )
         for dim, size in [(1, 2**22), (2, 2**18)]
     ),
-    Case("offline kNN, d = 2, small", partial(offline, _control(2), TREES), 1000),
+    Case("offline kNN, d = 2, small", partial(offline, _control(2)), 1000),
     *(
-        Case(f"offline kNN, {name}", partial(offline, make, libraries, **settings), 2**15)
-        for name, make, libraries, settings in _UNTUNED
+        Case(f"offline kNN, d = {dim}, all peers", partial(offline, _control(dim)), size)
+        for dim, size in [(1, 2**14), (2, 2**15), (8, 2**15)]
+    ),
+    *(
+        Case(f"offline kNN, {name}", partial(offline, make, **settings), 2**15)
+        for name, make, settings in _UNTUNED
     ),
     *(
         Case(f"online kNN, {name}", partial(online, make, **settings), 2**15)
-        for name, make, _, settings in _UNTUNED
+        for name, make, settings in _UNTUNED
     ),
     *(
         Case(f"online kNN, d = {dim}, one update a call", partial(single_steps, dim), 2**15)

@@ -17,6 +17,7 @@ class Contest:
     ours: Work
     peers: Mapping[str, Work] = field(default_factory=dict)
     atol: float | None = 1e-5  # None where the answers are random, or are checked by the work
+    atol_by_peer: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,17 @@ def play(tables: Any, policy: Array, n: int, rng: np.random.Generator) -> Array:
     return np.array(rewards)
 
 
+def sphere_step(env: Any, bumps: Predict, states: Array, actions: Array) -> tuple[Array, Array]:
+    """The first step of an MDP on the sphere, from its `components` and `atoms`."""
+    rng, parts = np.random.default_rng(1), env.components
+    shares = bumps(np.hstack([states, np.eye(env.n_actions)[actions]]) / 2**0.5) / env.n_bumps
+    weights = np.hstack([shares, 1 / env.n_bumps - shares])
+    # One search serves all the laws, once each one's CDF is raised by its number.
+    stacked = (parts.cumulative[0] + np.arange(weights.shape[1])[:, None]).ravel()
+    cells = stacked.searchsorted(draw(weights, rng) + rng.random(len(states))) % len(env.atoms)
+    return weights @ parts.rewards[0], env.atoms.take(cells, axis=0)
+
+
 def backward_induction(tables: Any, policy: Array | None = None) -> float:
     values = np.zeros(len(tables.initial))
     for h in reversed(range(len(tables.rewards))):
@@ -217,6 +228,42 @@ class Reinforce:
             fisher = root.mT @ root + self.damping * np.eye(x.shape[-1])
             step = np.linalg.solve(fisher, step[..., None])[..., 0]
         self.theta += self.learning_rate * step
+
+
+class NetworkReinforce:
+    """The same over a two-layer network in the NTK scaling, from the given first weights."""
+
+    def __init__(self, theta: Array, learning_rate: float, damping: float | None = None) -> None:
+        self.theta, self.learning_rate, self.damping = theta.copy(), learning_rate, damping
+        self.scale = theta.shape[-1] ** -0.5
+
+    def begin(self, problem: Any) -> None:
+        self.problem = problem
+
+    def forward(self, h: int, states: Array) -> tuple[Array, Array, Array]:
+        x = self.problem.features(states).reshape(-1, self.problem.dim)
+        hidden = np.maximum(x @ self.theta[h, :-1], 0) * self.scale
+        return x, hidden, _softmax((hidden @ self.theta[h, -1]).reshape(len(states), -1))
+
+    def policy(self, h: int, states: Array) -> Array:
+        return self.forward(h, states)[2]
+
+    def learn(self, episodes: Any) -> None:
+        returns, n = episodes.rewards[::-1].cumsum(axis=0)[::-1], episodes.actions.shape[1]
+        for h, gains in enumerate((returns - returns.mean(axis=1, keepdims=True)) / (n - 1)):
+            x, hidden, policy = self.forward(h, episodes.states[h])
+            taken = np.eye(policy.shape[1])[episodes.actions[h]]
+            weights = (gains[:, None] * (taken - policy)).ravel()
+            slopes = (hidden > 0) * (self.scale * self.theta[h, -1])
+            step = np.vstack([(x.T * weights) @ slopes, weights @ hidden]).ravel()
+            if self.damping is not None:
+                rows = np.hstack([x[:, :, None] * slopes[:, None], hidden[:, None]])
+                rows = rows.reshape(*policy.shape, -1)
+                root = (rows - policy[:, None] @ rows) * np.sqrt(policy / n)[..., None]
+                root = root.reshape(policy.size, -1)
+                factor = cho_factor(root @ root.T + self.damping * np.eye(len(root)))
+                step = (step - cho_solve(factor, root @ step) @ root) / self.damping
+            self.theta[h] += self.learning_rate * step.reshape(self.theta[h].shape)
 
 
 def _softmax(scores: Array) -> Array:

@@ -1,21 +1,27 @@
 """Times one case, and gives the cells of its row in the table."""
 
 import contextlib
+import cProfile
 import ctypes
 import math
+import pstats
 import re
 import resource
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numba.core.event import install_recorder
 
 from benchmarks.case import Case, Contest, Work
 
 Clock = Callable[[], float]
 
 ENOUGH_SECONDS, MOST_RUNS = 1.0, 5
+PROFILED_FUNCTIONS = 4
 _STATUS = Path("/proc/self/status")
 
 
@@ -23,8 +29,11 @@ def measure(case: Case, clock: Clock) -> dict[str, str]:
     contest = case.prepare(case.size)
     small = case.prepare(max(1, case.size // 10)) if case.grows else contest
     small.ours()
-    with resident_megabytes() as resident:
-        first = _timed(contest.ours, clock)
+    compiled = True
+    while compiled:  # the full size may need code that the small one did not
+        with install_recorder("numba:compile") as recorder, resident_megabytes() as resident:
+            first = _timed(contest.ours, clock)
+        compiled = bool(recorder.buffer)
     seconds, answer = best_time(contest.ours, clock, first)
     largest_child = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
     megabytes = largest_child if case.is_command else resident[1] - resident[0]
@@ -44,6 +53,21 @@ def measure(case: Case, clock: Clock) -> dict[str, str]:
         missed = used > case.most_gigabytes
         goals.append(f"{used:.1f} of {case.most_gigabytes:g} GB in all" + " **missed**" * missed)
     return row | {"Goal": "; ".join(goals + missing)}
+
+
+def profile(case: Case) -> dict[str, str]:
+    """Where our time goes. A function is charged with the NumPy operators and BLAS calls in it."""
+    work, profiler, seconds = case.prepare(case.size).ours, cProfile.Profile(), 0.0
+    work()
+    while seconds < ENOUGH_SECONDS:
+        seconds += _timed(lambda: profiler.runcall(work), time.perf_counter)[0]
+    stats = pstats.Stats(profiler)
+    own = Counter({place: times[2] for place, times in stats.stats.items()})
+    shares = [
+        f"{spent / stats.total_tt:.0%} `{Path(file).stem.strip('~')} {name}`"
+        for (file, _, name), spent in own.most_common(PROFILED_FUNCTIONS)
+    ]
+    return {"Most time in": ", ".join(shares)}
 
 
 def best_time(
@@ -84,7 +108,8 @@ def _time_peers(
             missing.append(f"{peer} skipped: {error.name} is not installed")
             continue
         if contest.atol is not None:
-            np.testing.assert_allclose(answer, theirs, rtol=0, atol=contest.atol, err_msg=peer)
+            atol = contest.atol_by_peer.get(peer, contest.atol)
+            np.testing.assert_allclose(answer, theirs, rtol=0, atol=atol, err_msg=peer)
     return times, missing
 
 

@@ -11,3 +11,8 @@ def project(tmp_path):
     opened = Project(folder)
     yield opened
     opened.close()
+
+
+@pytest.fixture
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

@@ -76,6 +76,7 @@ def test_kills_while_mlflow_is_created_and_filled_leave_a_whole_store(project):
     assert project.query("SELECT COUNT(*) FROM metrics WHERE key = 'error'") == [(48 * 4,)]
 
     os.truncate(database, database.stat().st_size // 2)
+    assert "is damaged: `report`" in project.run("ui", status=2)
     assert "database was damaged" in project.run("report")
     assert project.run_statuses() == {"FINISHED": 60}
 

@@ -15,11 +15,7 @@ from rlfa_bench.report.fit_figures import ranked_coordinates
 
 Q_COLUMNS = [f"q_{action}" for action in ACTIONS]
 FORMAT_1 = Path(__file__).parent / "formats" / "model_1"
-
-
-@pytest.fixture(autouse=True)
-def in_a_folder_of_ones_own(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Discounted Q* against published values, closed forms and plain linear algebra."""
 
 from itertools import islice, pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from scipy import integrate, stats
 from rlfa_bench import AdditiveNoiseEnv, FiniteEnv, InputError, ground_truth
 from rlfa_bench.core.array_cache import ArrayCache
 from rlfa_bench.core.streams import Streams
-from rlfa_bench.envs.additive import REFLECT
+from rlfa_bench.envs.additive import CLIP, REFLECT
 from rlfa_bench.envs.cone import Cone
 from rlfa_bench.envs.control import Control
 from rlfa_bench.envs.grid import Grid
@@ -168,6 +169,19 @@ def test_reflected_heavy_tails_have_the_wrapped_cauchy_law():
     cells = pairwise([0, *axis.edges, 1])
     exact = np.column_stack([integrate.quad_vec(density, *cell)[0] for cell in cells])
     assert axis.laws(means) == pytest.approx(exact, abs=1e-6)
+
+
+@pytest.mark.parametrize("boundary", [CLIP, REFLECT])
+def test_a_fine_grid_asks_the_cdf_at_few_points_and_has_the_laws_of_each_mean_alone(boundary):
+    law, asked = stats.laplace(0.05, 0.2), []
+    counting = SimpleNamespace(ppf=law.ppf, cdf=lambda x: asked.append(x.size) or law.cdf(x))
+    axis = Axis(-1, 2, boundary, counting, 512)
+    means = axis.spanning(-0.7, 1.234, 512)
+    laws = axis.laws(means)
+    assert max(asked) < laws.size / 5
+    assert means[0] == -0.7 and 1.234 <= means[-1] < 1.234 + 3 / 32
+    for at in (0, 77, 512):
+        np.testing.assert_allclose(laws[at], axis.laws(means[[at]])[0], atol=1e-9)
 
 
 def measured(env, offset):

@@ -20,6 +20,7 @@ from rlfa_bench.envs.horizon.sphere_bandit import SphereBandit
 from rlfa_bench.envs.horizon.sphere_walk import SphereWalk
 from rlfa_bench.envs.horizon.tabular import TabularMDP, tabulate
 from rlfa_bench.theory.sphere_family import hidden_peak
+from rlfa_bench.truth.horizon import solve
 
 SEEDED = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 SEEDS = st.integers(0, 10**6)
@@ -86,6 +87,14 @@ def test_occupancies_and_the_pi_norm_agree_with_enumeration(seed):
     laws = every_law(env)
     for g in (function, function[0]):
         assert theory.pi_norm(env, g) == pytest.approx(np.abs((laws * g).sum(axis=(2, 3))).max())
+
+
+def test_the_pi_norm_of_a_large_table_is_the_best_value_of_its_function_as_a_reward():
+    env, rng = small_mdp(0, n_states=150)
+    g, last = rng.standard_normal((150, 2)), np.eye(3)[..., None, None]
+    best = [solve(env, sign * step * g).total for step in last for sign in (1, -1)]
+    assert theory.pi_norm(env, g) == pytest.approx(max(best))
+    assert theory.pi_norm(env, last[2] * g) == pytest.approx(max(best[4:]))
 
 
 @pytest.mark.parametrize(

@@ -86,6 +86,13 @@ def test_both_directions_follow_their_definitions(env, batch, scores):
     )
 
 
+def test_a_damping_that_rounding_hides_is_refused():
+    env = ContinuousLinearMDP()
+    learner = somewhere(NaturalPolicyGradient(Network(64), damping=1e-300), env)
+    with pytest.raises(InputError, match="lost in rounding"):
+        learner.learn(EpisodicSimulator.of(env, rng_of(0)).play(learner.policy, 30))
+
+
 def test_a_baseline_lowers_the_variance():
     env, simulator = LinearMDP(), EpisodicSimulator.of(LinearMDP(), rng_of(0))
     learners = [somewhere(PolicyGradient(LinearScores(), baseline=b), env) for b in (False, True)]

@@ -14,10 +14,7 @@ from rlfa_bench.logs.errors import read_errors
 from rlfa_bench.report import rate_report
 from rlfa_bench.report.index import write_index
 
-
-@pytest.fixture(autouse=True)
-def in_a_folder_of_ones_own(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 
 
 @pytest.fixture

@@ -111,6 +111,25 @@ def test_parquet_with_plain_columns_or_lists(tmp_path):
     assert_holds(read_log(path), frame)
 
 
+def test_parquet_labels_that_are_unused_missing_or_in_several_row_groups(tmp_path):
+    frame, path = log_frame(), tmp_path / "log.parquet"
+    frame.sort_values("action").to_parquet(path, row_group_size=7)
+    assert_holds(read_log(path), frame.sort_values("action"))
+    frame["action"] = pd.Categorical(frame.action, ["never", *ACTIONS])
+    frame.to_parquet(path)
+    assert read_log(path).actions == list(ACTIONS)
+    frame.loc[4, "action"] = None
+    frame.to_parquet(path)
+    with pytest.raises(InputError, match=r"row 4 .* 'action': the cell is empty"):
+        read_log(path)
+
+
+def test_a_column_that_starts_with_repeated_whole_numbers_may_go_on_in_any_way(path):
+    for last, value in [("7", 7), ("-2", -2), ("0.25", 0.25), ("9" * 30, 1e30)]:
+        text = "x,y\n" + "3,0.5\n" * 600 + f"{last},0.5\n"
+        assert read_states(saved(path, text), ["x"])[0][-2:, 0].tolist() == [3, value]
+
+
 def test_npz_with_d4rl_keys_our_keys_or_one_more_state(tmp_path):
     frame, path = log_frame(), tmp_path / "log.npz"
     arrays = d4rl(frame)

@@ -3,6 +3,7 @@
 from typing import Any, Protocol
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
@@ -24,6 +25,8 @@ class Scores(Protocol):
     def pullback(self, theta: Floats, inputs: Floats, weights: Floats) -> Floats: ...
 
     def jacobian(self, theta: Floats, inputs: Floats) -> Floats: ...
+
+    def tangent_kernel(self, theta: Floats, inputs: Floats) -> Floats: ...
 
 
 class PolicyGradient:
@@ -105,14 +108,13 @@ class PolicyGradient:
             else:
                 inputs, rows, policy = self._all_inputs, episodes.states[h], self._table[h]
             weights, shares = _weights(policy, rows, episodes.actions[h], gains[h])
-            gradient = self.scores.pullback(theta, inputs, weights)  # (19)
-            steps[h] = self._preconditioned(gradient, theta, inputs, policy, shares)
+            steps[h] = self._step(theta, inputs, weights, policy, shares)
         return steps
 
-    def _preconditioned(
-        self, gradient: Floats, theta: Floats, inputs: Floats, policy: Floats, shares: Floats
+    def _step(
+        self, theta: Floats, inputs: Floats, weights: Floats, policy: Floats, shares: Floats
     ) -> Floats:
-        return gradient
+        return self.scores.pullback(theta, inputs, weights)  # (19)
 
     def _fisher_floats(self, pairs: int, parameters: int) -> int:
         return 0
@@ -140,19 +142,32 @@ class NaturalPolicyGradient(PolicyGradient):
         super().__init__(scores, batch, learning_rate, baseline, seed)
         self.damping = checks.positive("damping", damping)
 
-    def _preconditioned(
-        self, gradient: Floats, theta: Floats, inputs: Floats, policy: Floats, shares: Floats
+    def _step(
+        self, theta: Floats, inputs: Floats, weights: Floats, policy: Floats, shares: Floats
     ) -> Floats:
+        """With J the Jacobian, g = Jᵀ·weights and F = (CJ)ᵀCJ. It solves in J's smaller side."""
         if len(shares) > self.batch:  # leave out the states that the batch missed
-            met = shares > 0
-            inputs, policy, shares = inputs[met.repeat(policy.shape[1])], policy[met], shares[met]
-        root = _fisher_root(self.scores.jacobian(theta, inputs), policy, shares)
-        flat = gradient.ravel()
-        if len(root) >= len(flat):
-            return _damped_solve(root.T.dot(root), self.damping, flat).reshape(theta.shape)
-        # Woodbury's identity, to solve in the smaller of the two dimensions
-        explained = _damped_solve(root.dot(root.T), self.damping, root @ flat) @ root
-        return ((flat - explained) / self.damping).reshape(theta.shape)
+            met, pairs = shares > 0, (shares > 0).repeat(policy.shape[1])
+            inputs, weights = inputs[pairs], weights[pairs]
+            policy, shares = policy[met], shares[met]
+        if len(inputs) >= theta.size:
+            root = _centred(self.scores.jacobian(theta, inputs), policy, shares)
+            gradient = self.scores.pullback(theta, inputs, weights).ravel()  # (19)
+            return self._solve(root.T.dot(root), gradient).reshape(theta.shape)
+        # Woodbury's identity needs only JJᵀ, which a network gives without forming J.
+        half = _centred(self.scores.tangent_kernel(theta, inputs), policy, shares)
+        solution = self._solve(_centred(half.T.copy(), policy, shares), half @ weights)
+        scaled = solution.reshape(policy.shape) * np.sqrt(shares[:, None] * policy)
+        explained = scaled - policy * scaled.sum(axis=1, keepdims=True)  # Cᵀ·solution
+        return self.scores.pullback(theta, inputs, (weights - explained.ravel()) / self.damping)
+
+    def _solve(self, matrix: Floats, vector: Floats) -> Floats:
+        """(matrix + damping·I)⁻¹·vector, overwriting the matrix."""
+        matrix.reshape(-1)[:: len(matrix) + 1] += self.damping
+        _, solution, failed = dposv(matrix.T, vector, lower=True, overwrite_a=True)
+        if failed:
+            raise checks.InputError(f"damping = {self.damping:g} is lost in rounding: raise it")
+        return solution
 
     def _fisher_floats(self, pairs: int, parameters: int) -> int:
         return 4 * pairs * parameters
@@ -185,8 +200,8 @@ def _weights(policy: Floats, rows: Ints, actions: Ints, gains: Floats) -> tuple[
 
 
 @compiled()
-def _fisher_root(slopes: Floats, policy: Floats, shares: Floats) -> Floats:
-    """R with RᵀR = F, from the rows ∇f(s, a)."""
+def _centred(slopes: Floats, policy: Floats, shares: Floats) -> Floats:
+    """C times rows (s, a): each less its state's mean under π, and scaled by √(share·π)."""
     root, mean, n_actions = np.empty(slopes.shape), np.empty(slopes.shape[1]), policy.shape[1]
     for s in range(len(policy)):
         mean[:] = 0.0
@@ -198,10 +213,3 @@ def _fisher_root(slopes: Floats, policy: Floats, shares: Floats) -> Floats:
             for j in range(len(mean)):
                 root[row, j] = factor * (slopes[row, j] - mean[j])
     return root
-
-
-@compiled()
-def _damped_solve(matrix: Floats, damping: float, vector: Floats) -> Floats:
-    for i in range(len(matrix)):
-        matrix[i, i] += damping
-    return np.asarray(np.linalg.solve(matrix, vector), np.float64)

@@ -71,3 +71,6 @@ class LinearScores:
 
     def jacobian(self, theta: Floats, inputs: Floats) -> Floats:
         return inputs
+
+    def tangent_kernel(self, theta: Floats, inputs: Floats) -> Floats:
+        return inputs @ inputs.T

@@ -68,16 +68,27 @@ class Network:
 
     def jacobian(self, theta: Floats, inputs: Floats) -> Floats:
         """∇f(x_j; θ) as rows, flattened."""
-        before = inputs @ theta[:-1]
         rows = np.empty((len(inputs), *theta.shape))
-        slopes = (before > 0) * (self.scale * theta[-1])
+        slopes, rows[:, -1] = self._factors(theta, inputs)
         np.multiply(inputs[:, :, None], slopes[:, None], out=rows[:, :-1])
-        rows[:, -1] = self.scale * np.maximum(before, 0)
         return rows.reshape(len(inputs), -1)
+
+    def tangent_kernel(self, theta: Floats, inputs: Floats) -> Floats:
+        """∇f(x_i; θ)·∇f(x_j; θ)"""
+        slopes, outputs = self._factors(theta, inputs)
+        products = slopes @ slopes.T
+        products *= inputs @ inputs.T
+        products += outputs @ outputs.T
+        return products
 
     def path_norm(self, theta: Floats) -> float:
         """c·Σ|a_i|‖ω_i‖: the penalty of (90), and a bound on the Barron norm."""
         return float(self.scale * np.abs(theta[-1]) @ np.linalg.norm(theta[:-1], axis=0))
+
+    def _factors(self, theta: Floats, inputs: Floats) -> tuple[Floats, Floats]:
+        """By input and neuron: what multiplies x in ∂f/∂ω, and ∂f/∂a."""
+        before = inputs @ theta[:-1]
+        return (before > 0) * (self.scale * theta[-1]), self.scale * np.maximum(before, 0)
 
     def _backward(
         self, theta: Floats, inputs: Floats, column: Floats, cap: float

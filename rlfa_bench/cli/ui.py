@@ -33,6 +33,8 @@ def main(arguments: list[str]) -> int:
         database = folder / mlflow_store.DATABASE
         if not database.exists():
             raise InputError(f"there is no {database}: run a sweep first, or name its output_dir")
+        if not database.stat().st_size or mlflow_store.is_damaged(database):
+            raise InputError(f"{database} is damaged: `report` on its folder makes a new one")
         mlflow_store.follow_move(folder)
         address = mlflow_store.database_address(database)
         page += f"/{mlflow_store.latest_experiment(database)}/runs"

@@ -40,6 +40,9 @@ def inlined(function: Function) -> Function:
 @cache
 def first_class(function: Any, arguments: tuple[Any, ...]) -> Any:
     """A kernel as a value typed by its signature alone, so that its callers are compiled once."""
+    # This teaches numba the value's type, which otherwise only a compilation does.
+    import numba.experimental.function_type
+
     function.compile(arguments)
     return numba.types.CompileResultWAP(function.overloads[arguments])
 

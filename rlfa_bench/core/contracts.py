@@ -40,7 +40,11 @@ class Learner(Protocol):
 
 
 class Sampling(Protocol):
-    """How a learner meets an environment, and what is measured at each size."""
+    """How a learner meets an environment, and what is measured at each size.
+
+    It may name as `levels` the metrics that tend to a value of either sign, such as a return. A
+    sweep fits no rate to those.
+    """
 
     sizes: Sequence[int]
     size_label: str  # for the axis of a plot, such as "steps T"

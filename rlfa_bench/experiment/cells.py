@@ -47,6 +47,7 @@ class Cell(BaseModel):
     sizes: list[int]
     size_label: str
     metrics: list[str]
+    levels: list[str] = []  # the metrics that have no rate
     assumptions: list[str]
     memory: float
     # What the built environment says of itself, for claims that its config cannot answer
@@ -133,6 +134,7 @@ def _described(full: dict[str, Any]) -> Cell:
         sizes=list(sampling.sizes),
         size_label=getattr(learner, "size_label", sampling.size_label),
         metrics=list(sampling.metrics(env, learner)),
+        levels=list(getattr(sampling, "levels", ())),
         assumptions=sorted(getattr(env, "assumptions", ())),
         memory=memory,
         env_facts={name: getattr(env, name) for name in ENV_FACTS if hasattr(env, name)},

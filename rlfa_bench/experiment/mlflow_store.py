@@ -53,8 +53,8 @@ def open_client(output_dir: Path) -> Any:
     if address := chosen_address():
         return MlflowClient(address)
     database = output_dir / DATABASE
-    if database.exists():
-        _set_aside_if_damaged(database)
+    if database.exists() and is_damaged(database):
+        _set_aside(database)
     if not database.exists() or database.stat().st_size == 0:
         _create(database)
     follow_move(output_dir)
@@ -91,19 +91,24 @@ def follow_move(output_dir: Path) -> None:
                 )
 
 
-def _set_aside_if_damaged(database: Path) -> None:
+def is_damaged(database: Path) -> bool:
     try:
         with transaction(database) as connection:
             connection.execute("SELECT COUNT(*) FROM sqlite_master")
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
             raise
-        aside = database.rename(database.with_name(f"damaged-{int(time.time())}-{DATABASE}"))
-        print(
-            f"MLflow's database was damaged and is now {aside}. "
-            "`report` logs earlier runs to the new one.",
-            file=sys.stderr,
-        )
+        return True
+    return False
+
+
+def _set_aside(database: Path) -> None:
+    aside = database.rename(database.with_name(f"damaged-{int(time.time())}-{DATABASE}"))
+    print(
+        f"MLflow's database was damaged and is now {aside}. "
+        "`report` logs earlier runs to the new one.",
+        file=sys.stderr,
+    )
 
 
 def _create(database: Path) -> None:

@@ -57,8 +57,7 @@ def plan_sweep(configs: Configs, overrides: Arm) -> tuple[Plan, RunSettings]:
                 claims.append(claim.model_copy(update=_shared(cell, claim.metric[0])))
                 unclaimed = {name: None for name in unclaimed if name not in claim.metric}
         observations += [
-            # A return tends to a level of either sign, so it has no rate.
-            {"metric": name, "fit": not name.endswith("return"), **_shared(cell, name)}
+            {"metric": name, "fit": name not in cell.levels, **_shared(cell, name)}
             for name in unclaimed
         ]
     algos, envs = ({getattr(cell, group): None for cell in cells} for group in ("algo", "env"))

@@ -4,7 +4,6 @@ The target is Q* at the first step. Samples are y = r + V*(S′) at pairs from t
 """
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,6 +32,12 @@ class _FirstStep:
         states = Uniform().law(env, 1).states
         self._test_inputs = env.features(states).reshape(-1, self._problem.dim)
         self._truth = self._optimum.q_at(0, states).ravel()
+        self.best_by_width: dict[int, FittedNetwork] = {}
+
+    @classmethod
+    def of(cls, env: Any, streams: Streams, last: "_FirstStep | None") -> "_FirstStep":
+        """All the sizes of a task share one."""
+        return last if last and last._env is env and last._streams == streams else cls(env, streams)
 
     def samples(self, n: int, noisy: bool = True) -> tuple[Floats, Floats]:
         env, rng = self._env, self._streams.rng("samples" if noisy else "population", n)
@@ -84,7 +89,7 @@ class ErrorDecomposition:
         self.penalty = checks.number("penalty", penalty, least=0)
         self.penalty_exponent = checks.number("penalty_exponent", penalty_exponent, 0, 2)
         self.most_width = None if most_width is None else checks.count("most_width", most_width)
-        self._best = lru_cache(1)(self._best_network)  # only the width changes it
+        self._step: _FirstStep | None = None
 
     def misfit(self, env: Any) -> str | None:
         return horizon_misfit(env)
@@ -96,8 +101,10 @@ class ErrorDecomposition:
     def measure(self, env: Any, size: int, streams: Streams) -> dict[str, float]:
         n, width, steps = (self.settings | {self.varies: size}).values()
         width = min(width, self.most_width or width)
-        step, best = _FirstStep(env, streams), self._best(env, streams, width)
-        inputs, targets = step.samples(n)
+        step = self._step = _FirstStep.of(env, streams, self._step)
+        if width not in step.best_by_width:
+            step.best_by_width[width] = self._best_network(step, streams, width)
+        best, (inputs, targets) = step.best_by_width[width], step.samples(n)
         approximator = TrainedNetwork(
             width, "mean_field", steps, self.penalty, self.penalty_exponent
         )
@@ -111,8 +118,8 @@ class ErrorDecomposition:
             "total_error": step.distance(estimate),
         }
 
-    def _best_network(self, env: Any, streams: Streams, width: int) -> FittedNetwork:
-        inputs, values = _FirstStep(env, streams).samples(self.population, noisy=False)
+    def _best_network(self, step: _FirstStep, streams: Streams, width: int) -> FittedNetwork:
+        inputs, values = step.samples(self.population, noisy=False)
         approximator = TrainedNetwork(width, "mean_field", self.full_steps, penalty=0.0)
         return approximator.on(inputs, streams.rng("first weights of the best")).fit(values)
 
@@ -131,6 +138,7 @@ class TangentLimit:
         self.samples, self.steps = checks.count("samples", samples), checks.count("steps", steps)
         self.scaling = checks.one_of("scaling", scaling, SCALINGS)
         self.limit = KernelRidge(NTK(), penalty)
+        self._step: _FirstStep | None = None
 
     def misfit(self, env: Any) -> str | None:
         return horizon_misfit(env)
@@ -140,7 +148,7 @@ class TangentLimit:
         return self.limit.memory(*shape) + TrainedNetwork(size).memory(*shape)
 
     def measure(self, env: Any, width: int, streams: Streams) -> dict[str, float]:
-        step = _FirstStep(env, streams)
+        step = self._step = _FirstStep.of(env, streams, self._step)
         inputs, targets = step.samples(self.samples)
         approximator = TrainedNetwork(width, self.scaling, self.steps, self.limit.penalty.scale)
         network = approximator.on(inputs, streams.rng("first weights")).fit(targets)

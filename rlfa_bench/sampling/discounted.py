@@ -32,6 +32,7 @@ Progress = Iterator[tuple[Any, float]]
 class DiscountedSampling(ABC):
     size_label = "steps T"
     serves: Sequence[Access] = ("transitions", "stream")
+    levels = ("policy_return",)
 
     def __init__(self, sizes: Sequence[int], metrics: Sequence[str] | None = None) -> None:
         self.sizes = checks.sizes("sampling.sizes", sizes, most=MOST_STEPS)

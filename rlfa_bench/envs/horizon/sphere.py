@@ -14,6 +14,7 @@ import numpy as np
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.compiled import chunks
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import States
 from rlfa_bench.envs.horizon.mixture import Components, MixtureMDP, MixtureModel, random_laws
@@ -22,6 +23,7 @@ from rlfa_bench.envs.horizon.tabular import FiniteMDP, Tables
 
 # Two inputs have z·z′ ≥ −1/2.
 WIDEST_ANGLE = 2 * np.pi / 3
+ROWS_IN_THE_CACHE = 2048
 
 
 class SphereMDP(MixtureMDP):
@@ -67,7 +69,10 @@ class SphereMDP(MixtureMDP):
         return self._weights_at(inputs).reshape(len(states), self.n_actions, -1)
 
     def weights_of(self, states: States, actions: Ints) -> Floats:
-        return self._weights_at(self._inputs(states, actions))
+        weights = np.empty((len(actions), 2 * self.n_bumps))
+        for rows in chunks(len(actions), ROWS_IN_THE_CACHE):
+            weights[rows] = self._weights_at(self._inputs(states[rows], actions[rows]))
+        return weights
 
     def draw_states(self, n: int, rng: np.random.Generator) -> Floats:
         return uniform_on_sphere(n, self.dim, rng)
