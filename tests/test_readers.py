@@ -29,6 +29,7 @@ def path(tmp_path):
 def assert_holds(log, frame):
     expected = ["x", "y"], "action", "reward", ["next_x", "next_y"], "terminated"
     states, actions, *rest = log.data.columns
+    assert all(column.flags.writeable for column in log.data.columns)
     found = states, np.array(log.actions)[actions], *rest
     for column, names in zip(found, expected, strict=True):
         np.testing.assert_array_equal(column, frame[names].to_numpy())

@@ -54,8 +54,10 @@ def read_log(path: Path | str, columns: LogColumns | None = None) -> Log:
     steps = table.take(~final)
     codes, labels = _actions(steps, action)
     rows, kept = (slice(None),) * 2 if usable.all() else (usable, usable[~final])
+    # Arrow may lend its own memory, which is read-only.
+    rewards = np.require(steps.numbers(reward)[kept], requirements="W")
     data = Transitions(
-        *(states[rows], codes[kept], steps.numbers(reward)[kept], next_states[rows]),
+        *(states[rows], codes[kept], rewards, next_states[rows]),
         terminated[rows],
         n_actions=len(labels),
     )
