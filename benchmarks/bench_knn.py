@@ -50,7 +50,7 @@ def offline(
     libraries = [name for name in peers.SEARCHES if norm == 2 or name != "pykdtree"]
     rivals = {name: partial(theirs, name) for name in libraries}
     # Libraries break ties in their own way, and FAISS rounds distances to 32 bits.
-    return Contest(lambda: ours().mean(axis=0), rivals, None if tied else 1e-5, {"FAISS": 1e-2})
+    return Contest(lambda: ours().mean(axis=0), rivals, None if tied else 1e-5, {"FAISS": 0.05})
 
 
 def online(

@@ -87,6 +87,15 @@ def read_npz(rows: int) -> Contest:
     return reading(path, {"NumPy": lambda: log_peers.npz_arrays(path)[3]})
 
 
+def read_d4rl(rows: int) -> Contest:
+    """Seventeen coordinates in single precision. Both sides give them in double."""
+    path, rng = new_folder() / "log.npz", np.random.default_rng(0)
+    states, following = rng.random((2, rows, 17), np.float32)
+    arrays = states, rng.integers(4, size=rows), states[:, 0], following, np.zeros(rows, bool)
+    np.savez(path, **dict(zip(log_peers.D4RL_NAMES, arrays, strict=True)))
+    return reading(path, {"NumPy": lambda: log_peers.npz_arrays(path)[3]})
+
+
 def read_minari(rows: int) -> Contest:
     from gymnasium import spaces
     from minari.data_collector import EpisodeBuffer
@@ -193,6 +202,7 @@ CASES = [
     Case("read CSV with decimal commas, all cores", read_decimal_commas, 10**6, all_cores=True),
     Case("read Parquet, all cores", read_parquet, 10**6, all_cores=True),
     Case("read NPZ", read_npz, 10**6),
+    Case("read NPZ, 17 coordinates", read_d4rl, 10**6),
     Case("read Minari", read_minari, 50_000),
     Case("fit in Python, small", fit_in_python, 2000, grows=False),
     Case("fit in Python", fit_in_python, 30_000),

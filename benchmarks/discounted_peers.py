@@ -10,10 +10,9 @@ from scipy import sparse, stats
 from scipy.interpolate import make_interp_spline
 
 from rlfa_bench.core.arrays import Floats, Ints
-from rlfa_bench.envs.additive import AdditiveNoiseEnv
+from rlfa_bench.envs.additive import REFLECT, AdditiveNoiseEnv
 from rlfa_bench.envs.contract import every_pair
 from rlfa_bench.envs.grid import Grid
-from rlfa_bench.envs.grid_axis import Axis
 from rlfa_bench.truth.discounted import RELATIVE_TOLERANCE
 
 # Under this share of non-zero chances, a sparse matrix is the faster one.
@@ -70,11 +69,17 @@ def solvers(rewards: Floats, laws: Floats, gamma: float) -> dict[str, Callable[[
 def line_values(env: AdditiveNoiseEnv, cells: int) -> Floats:
     from quantecon.markov import DiscreteDP
 
-    axis = Axis(*env.region[:, 0], env.boundary, env.noises[0], cells)
+    (low, high), cdf = env.region[:, 0], env.noises[0].cdf
+    nodes = np.linspace(low, high, cells + 1)
     states, actions = np.divmod(np.arange((cells + 1) * env.n_actions), env.n_actions)
-    rewards, means = env.reward_and_mean(axis.nodes[states, None], actions)
+    rewards, means = env.reward_and_mean(nodes[states, None], actions)
     distinct, which = np.unique(means[:, 0], return_inverse=True)
-    program = DiscreteDP(rewards, axis.laws(distinct)[which], env.gamma, states, actions)
+    edges, means = (nodes[1:] + nodes[:-1]) / 2, distinct[:, None]
+    below = cdf(edges - means)
+    if env.boundary == REFLECT:  # one reflection at each end is enough here
+        below += 1 - cdf(2 * high - edges - means) - cdf(2 * low - edges - means)
+    laws = np.diff(below, prepend=0, append=1)
+    program = DiscreteDP(rewards, laws[which], env.gamma, states, actions)
     return program.solve("mpi", epsilon=1e-6, k=5).v
 
 

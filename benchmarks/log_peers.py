@@ -15,6 +15,7 @@ D4RL_NAMES = ("observations", "actions", "rewards", "next_observations", "termin
 def _checked(states, actions, rewards, following, ended):
     if not all(np.isfinite(array).all() for array in (states, rewards, following)):
         raise ValueError("not finite")
+    states, rewards, following = (np.asarray(a, float) for a in (states, rewards, following))
     codes, labels = pd.factorize(actions, sort=True)
     return states, codes, rewards, following, ended.astype(bool), labels
 

@@ -14,13 +14,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba.core.event import install_recorder
 
 from benchmarks.case import Case, Contest, Work
 
 Clock = Callable[[], float]
 
-ENOUGH_SECONDS, MOST_RUNS = 1.0, 5
+ENOUGH_SECONDS, MOST_RUNS = 1.0, 25
 PROFILED_FUNCTIONS = 4
 _STATUS = Path("/proc/self/status")
 
@@ -29,11 +28,11 @@ def measure(case: Case, clock: Clock) -> dict[str, str]:
     contest = case.prepare(case.size)
     small = case.prepare(max(1, case.size // 10)) if case.grows else contest
     small.ours()
-    compiled = True
-    while compiled:  # the full size may need code that the small one did not
-        with install_recorder("numba:compile") as recorder, resident_megabytes() as resident:
+    while True:  # the full size may need code that the small one did not
+        with _compilations(case) as compilations, resident_megabytes() as resident:
             first = _timed(contest.ours, clock)
-        compiled = bool(recorder.buffer)
+        if not compilations:
+            break
     seconds, answer = best_time(contest.ours, clock, first)
     largest_child = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
     megabytes = largest_child if case.is_command else resident[1] - resident[0]
@@ -73,7 +72,7 @@ def profile(case: Case) -> dict[str, str]:
 def best_time(
     work: Work, clock: Clock, first: tuple[float, Any] | None = None
 ) -> tuple[float, Any]:
-    """The fastest of up to five runs, and the answer; work of over two seconds runs once."""
+    """The fastest of up to 25 runs, and the answer; work of over two seconds runs once."""
     seconds, answer = first or _timed(work, clock)
     times = [seconds]
     while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS * (2 if len(times) == 1 else 1):
@@ -93,6 +92,17 @@ def resident_megabytes() -> Iterator[list[float]]:
     resident[0] = _status_megabytes("VmRSS")
     yield resident
     resident[1] = _status_megabytes("VmHWM")
+
+
+@contextlib.contextmanager
+def _compilations(case: Case) -> Iterator[list[Any]]:
+    if case.is_command:  # this process's memory would count as the command's
+        yield []
+        return
+    from numba.core.event import install_recorder
+
+    with install_recorder("numba:compile") as recorder:
+        yield recorder.buffer
 
 
 def _time_peers(

@@ -93,6 +93,15 @@ def test_played_episodes_earn_what_the_model_says(env):
     assert within_sampling_error(episodes.rewards.sum(axis=0), expected)
 
 
+def test_episodes_of_a_table_are_the_same_together_as_one_by_one():
+    env = RandomTabular()
+    policy = rng_of(0).dirichlet(np.ones(3), (5, 8))
+    many, rng = env.play(policy, 2500, rng_of(1)), rng_of(1)
+    singly = [env.play(policy, 1, rng) for _ in range(2500)]
+    for name, whole in vars(many).items():
+        np.testing.assert_array_equal(whole, np.hstack([getattr(one, name) for one in singly]))
+
+
 @each_env
 def test_queries_obey_the_bellman_equation(env):
     optimum, simulator = solve(env.model()), GenerativeSimulator.of(env, rng_of(0))

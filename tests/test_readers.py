@@ -152,6 +152,18 @@ def test_npz_with_d4rl_keys_our_keys_or_one_more_state(tmp_path):
     assert_holds(read_log(path), run)
 
 
+@pytest.mark.parametrize("dtype", ["<f4", ">f8", "<f2", "<i4"])
+def test_an_array_of_states_is_read_whole_or_by_some_of_its_columns(tmp_path, dtype):
+    path, states = tmp_path / "log.npz", np.arange(24).reshape(6, 4)
+    stored = np.asfortranarray(states, dtype)
+    np.savez(path, obs=stored, next_obs=stored + 1, actions=[0, 1] * 3, rewards=np.ones(6))
+    for columns in ([0, 1, 2, 3], [0, 1], [3, 2, 1, 0], [2]):
+        data = read_log(path, LogColumns(state=[f"obs_{at}" for at in columns])).data
+        assert (
+            data.states.tolist() == (data.next_states - 1).tolist() == states[:, columns].tolist()
+        )
+
+
 def test_errors_come_from_parquet_and_npz_too(tmp_path):
     frame = error_frame()
     frame.to_parquet(tmp_path / "errors.parquet")

@@ -57,12 +57,18 @@ def one_of(name: str, value: Choice, options: Collection[Any]) -> Choice:
     return value
 
 
+def is_finite(array: Any) -> bool:
+    return (
+        not array.size or -LARGEST_VALUE < float(array.min()) <= float(array.max()) < LARGEST_VALUE
+    )
+
+
 def finite_array(name: str, values: Any) -> Floats:
     try:
         array = np.asarray(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from None
-    if array.size and not (array.min() > -LARGEST_VALUE and array.max() < LARGEST_VALUE):
+    if not is_finite(array):
         where = np.argwhere(~(np.abs(np.atleast_1d(array)) < LARGEST_VALUE))[0]
         value = np.atleast_1d(array)[tuple(where)]
         shown = "NaN" if np.isnan(value) else f"{value:g}"

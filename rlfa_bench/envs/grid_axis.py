@@ -69,7 +69,10 @@ class Axis:
         if self.boundary == REFLECT:
             return self._reflected_laws(means)
         gaps, by_mean = self._gaps(self.edges, means)
-        return np.diff(by_mean(self.noise.cdf(gaps)), prepend=0, append=1)
+        below, laws = by_mean(self.noise.cdf(gaps)), np.empty((len(means), len(self.nodes)))
+        laws[:, 0], laws[:, -1] = below[:, 0], 1 - below[:, -1]
+        np.subtract(below[:, 1:], below[:, :-1], out=laws[:, 1:-1])
+        return laws
 
     def _gaps(self, edges: Floats, means: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
         """Values of edge − mean, and what lays out a function of them by mean and edge.
@@ -81,9 +84,9 @@ class Axis:
         count = whole[0] + whole[-1] + 1
         if count > len(means) * len(edges) / 2 or np.abs(ticks - whole).max() > 1e-7:
             return edges - means[:, None], lambda values: values
-        places = np.add.outer(*np.split(whole.astype(np.intp), [len(means)]))
+        starts, offsets = np.split(whole.astype(np.intp), [len(means)])
         gaps = edges[0] - means[-1] + self._tick * np.arange(count)
-        return gaps, lambda values: values.take(places)
+        return gaps, lambda values: values.take(starts[:, None] + offsets)
 
     def _reflected_laws(self, means: Floats) -> Floats:
         """The line is tiled with copies of the interval, every other one mirrored."""

@@ -3,7 +3,7 @@
 import math
 import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from statistics import mode
 from typing import Any
@@ -22,17 +22,41 @@ STATE_NAMES = ("state", "states", "observation", "observations", "obs")
 Column = tuple[str, Any]
 
 
-def table_of(columns: list[Column]) -> pa.Table:
-    return pa.table([cells for _, cells in columns], names=[name for name, _ in columns])
+def table_of(
+    source: str, parts: list[Column], place: Callable[[int], str] = counted_from_zero
+) -> Table:
+    """Each part is a column for Arrow, or a NumPy array. A shorter array ends in empty cells."""
+    rows = max((len(cells) for _, cells in parts), default=0)
+    columns: list[Column] = []
+    matrices = {}
+    for name, cells in parts:
+        if not isinstance(cells, np.ndarray):
+            columns.append((name, cells))
+            continue
+        matrix = _as_matrix(f"{source}: {name}", cells)
+        if matrix.shape[1] > 1 and len(matrix) == rows and matrix.dtype.kind in "fiu":
+            matrices[len(columns)], split = matrix, [pa.nulls(rows)] * matrix.shape[1]
+        else:
+            split = [_padded(pa.array(column), rows) for column in matrix.T]
+        columns += _numbered(name, split)
+    data = pa.table([cells for _, cells in columns], names=[name for name, _ in columns])
+    return Table(source, data, place, matrices=matrices)
 
 
-def split_array(source: str, name: str, array: Any) -> list[Column]:
+def _as_matrix(source: str, array: Any) -> Any:
     width = math.prod(array.shape[1:])
-    check_size(f"{source}: {name}", len(array), width)
-    rows = array.reshape(len(array), width)
-    native = np.float32 if rows.dtype == np.float16 else rows.dtype.newbyteorder("=")
-    rows = rows.astype(native, copy=False)
-    return [(name if width == 1 else f"{name}_{at}", pa.array(rows[:, at])) for at in range(width)]
+    check_size(source, len(array), width)
+    native = np.float32 if array.dtype == np.float16 else array.dtype.newbyteorder("=")
+    return array.reshape(len(array), width).astype(native, copy=False)
+
+
+def _padded(cells: pa.Array, rows: int) -> pa.Array:
+    missing = rows - len(cells)
+    return pa.concat_arrays([cells, pa.nulls(missing, cells.type)]) if missing else cells
+
+
+def _numbered(name: str, split: list[pa.Array]) -> list[Column]:
+    return [(name if len(split) == 1 else f"{name}_{at}", cells) for at, cells in enumerate(split)]
 
 
 def read_parquet(path: Path, expected: Collection[str]) -> Table:
@@ -47,7 +71,7 @@ def read_parquet(path: Path, expected: Collection[str]) -> Table:
     for name, cells in zip(data.column_names, data.columns, strict=True):
         needed = _is_needed(name, data.column_names, expected)
         columns += _split_lists(str(path), name, cells) if needed else [(name, cells)]
-    return Table(str(path), table_of(columns))
+    return table_of(str(path), columns)
 
 
 def read_npz(path: Path, expected: Collection[str]) -> Table:
@@ -64,14 +88,8 @@ def read_npz(path: Path, expected: Collection[str]) -> Table:
         if len(array) != steps and not (len(array) == steps + 1 and name_key(name) in STATE_NAMES):
             raise InputError(f"{path}: {name} has {len(array):,} rows, the others have {steps:,}")
     # With one more state than steps, the last row holds the final state alone.
-    rows = max(map(len, arrays.values()))
-    columns = [
-        (name, cells if len(cells) == rows else pa.concat_arrays([cells, pa.nulls(1, cells.type)]))
-        for key, array in arrays.items()
-        for name, cells in split_array(str(path), key, array)
-    ]
-    columns += [(name, pa.nulls(rows)) for name in stored if name not in arrays]
-    return Table(str(path), table_of(columns))
+    unread = pa.nulls(max(map(len, arrays.values())))
+    return table_of(str(path), [*arrays.items(), *((n, unread) for n in stored if n not in arrays)])
 
 
 def _is_needed(name: str, names: list[str], expected: Collection[str]) -> bool:
@@ -107,6 +125,7 @@ def _split_lists(source: str, name: str, cells: pa.ChunkedArray) -> list[Column]
             f"{source}, {counted_from_zero(row)}, column {name!r}: the list has {lengths[row]} "
             f"numbers where others have {width}"
         )
-    return [
-        (name if width == 1 else f"{name}_{at}", pc.list_element(cells, at)) for at in range(width)
-    ]
+    flat = pc.list_flatten(cells)
+    if pa.types.is_floating(flat.type) and not flat.null_count:
+        return [(name, np.asarray(flat).reshape(len(cells), width))]
+    return _numbered(name, [pc.list_element(cells, at) for at in range(width)])

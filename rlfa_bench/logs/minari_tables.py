@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.logs.array_tables import Column, split_array, table_of
+from rlfa_bench.logs.array_tables import Column, table_of
 from rlfa_bench.logs.table import Table, check_size
 
 STEP_KEYS = ("actions", "rewards", "terminations", "truncations")
@@ -43,14 +43,14 @@ def read_minari(source: str, folder: Path) -> Table:
             raise InputError(
                 f"{source}: {name} has {len(array):,} rows for {lengths.sum():,} steps"
             )
-        columns += split_array(source, name, array)
+        columns.append((name, array))
     columns.append(("episode", pa.array(np.repeat(np.arange(len(episodes)), lengths))))
 
     def place(row: int) -> str:
         episode = int(np.searchsorted(starts, row, "right")) - 1
         return f"episode {episode}, step {row - starts[episode]}"
 
-    return Table(source, table_of(columns), place)
+    return table_of(source, columns, place)
 
 
 def _episodes(source: str, folder: Path) -> list[dict[str, Any]]:

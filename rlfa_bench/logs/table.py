@@ -6,13 +6,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from rlfa_bench.core.arrays import Bools, Floats, Ints
-from rlfa_bench.core.checks import LARGEST_VALUE, InputError
+from rlfa_bench.core.checks import LARGEST_VALUE, InputError, is_finite
 from rlfa_bench.logs import spelling
 from rlfa_bench.logs.spelling import BadCell, label_key, name_key, shortest_number, tidy
 
@@ -52,6 +54,9 @@ class Table:
     place: Callable[[int], str] = counted_from_zero  # where the user finds a row of `data`
     notes: list[str] = field(default_factory=list)  # all that was left out or merged
     marks_read: set[str] = field(default_factory=set)  # of text that is already numbers in `data`
+    # Columns that came as the rows of one array, by the first one's position. They are empty in
+    # `data`, since taking a state apart and joining it again would be most of the time.
+    matrices: dict[int, NDArray[Any]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return int(self.data.num_rows)
@@ -90,7 +95,12 @@ class Table:
         if rows.all():
             return self
         kept = np.flatnonzero(rows)
-        return replace(self, data=self.data.take(kept), place=lambda at: self.place(int(kept[at])))
+        return replace(
+            self,
+            data=self.data.take(kept),
+            place=lambda at: self.place(int(kept[at])),
+            matrices={first: matrix[kept] for first, matrix in self.matrices.items()},
+        )
 
     def error(self, row: int, name: str, problem: str) -> InputError:
         value = self._column(name)[int(row)].as_py()
@@ -126,12 +136,18 @@ class Table:
             raise self.error(bad.args[0], name, bad.args[1]) from None
         except pa.ArrowException:
             raise self.error(0, name, "is not a number") from None
-        if not -LARGEST_VALUE < values.min() <= values.max() < LARGEST_VALUE:
+        if not is_finite(values):
             self.refuse(~np.isfinite(values), name, "is not a finite number")
             self.refuse(np.abs(values) >= LARGEST_VALUE, name, f"is not under {LARGEST_VALUE:g}")
         return values
 
     def points(self, names: Sequence[str]) -> Floats:
+        first = self.names.index(names[0])
+        matrix = self.matrices.get(first)
+        if matrix is not None and self.names[first : first + matrix.shape[1]] == list(names):
+            whole: Floats = np.require(matrix, np.float64, ["C", "W"])
+            if is_finite(matrix):  # or else the columns will say where it is not
+                return whole
         return np.column_stack([self.numbers(name) for name in names])
 
     def flags(self, name: str | None) -> Bools:
@@ -173,7 +189,11 @@ class Table:
         return np.array([places[key] for key in keys])[codes], labels
 
     def _column(self, name: str) -> pa.ChunkedArray:
-        return self.data.column(self.names.index(name))
+        position = self.names.index(name)
+        for first, matrix in self.matrices.items():
+            if first <= position < first + matrix.shape[1]:
+                return pa.chunked_array([matrix[:, position - first]])
+        return self.data.column(position)
 
     def _cells(self, name: str) -> pa.ChunkedArray:
         cells = _decoded(self._column(name))

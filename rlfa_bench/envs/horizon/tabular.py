@@ -170,19 +170,20 @@ def _play(
     horizon, n = len(rewards), len(uniforms)
     states, actions = np.empty((horizon + 1, n), np.int64), np.empty((horizon, n), np.int64)
     gains = np.empty((horizon, n))
-    pairs = np.zeros(n, np.int64)
-    now = choose_from_rows(initial.reshape(1, -1), pairs, uniforms[:, -1])
-    for h in range(horizon):
-        taken = choose_from_rows(policy[h], now, uniforms[:, 2 * h])
-        for i in range(n):
-            states[h, i], actions[h, i], gains[h, i] = (
-                now[i],
-                taken[i],
-                rewards[h, now[i], taken[i]],
-            )
-            pairs[i] = now[i] * rewards.shape[2] + taken[i]
-        moves = transitions[h].reshape(-1, len(initial))
-        now = choose_from_rows(moves, pairs, uniforms[:, 2 * h + 1])
-    for i in range(n):
-        states[horizon, i] = now[i]
+    # In blocks that stay in the cache, unless more are needed to repay summing a large table.
+    block = max(1024, 32 * rewards[0].size)
+    for first in range(0, n, block):
+        draws = uniforms[first : first + block]
+        pairs = np.zeros(len(draws), np.int64)
+        now = choose_from_rows(initial.reshape(1, -1), pairs, draws[:, -1])
+        for h in range(horizon):
+            taken = choose_from_rows(policy[h], now, draws[:, 2 * h])
+            for i in range(len(draws)):
+                states[h, first + i], actions[h, first + i] = now[i], taken[i]
+                gains[h, first + i] = rewards[h, now[i], taken[i]]
+                pairs[i] = now[i] * rewards.shape[2] + taken[i]
+            moves = transitions[h].reshape(-1, len(initial))
+            now = choose_from_rows(moves, pairs, draws[:, 2 * h + 1])
+        for i in range(len(draws)):
+            states[horizon, first + i] = now[i]
     return states, actions, gains
