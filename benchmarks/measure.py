@@ -19,7 +19,7 @@ from benchmarks.case import Case, Contest, Work
 
 Clock = Callable[[], float]
 
-ENOUGH_SECONDS, MOST_RUNS = 1.0, 25
+ENOUGH_SECONDS, FEWEST_RUNS, MOST_RUNS = 1.0, 3, 25
 PROFILED_FUNCTIONS = 4
 _STATUS = Path("/proc/self/status")
 
@@ -72,10 +72,12 @@ def profile(case: Case) -> dict[str, str]:
 def best_time(
     work: Work, clock: Clock, first: tuple[float, Any] | None = None
 ) -> tuple[float, Any]:
-    """The fastest of up to 25 runs, and the answer; work of over two seconds runs once."""
+    """The fastest of 3 to 25 runs, and the answer; work of over two seconds runs once."""
     seconds, answer = first or _timed(work, clock)
     times = [seconds]
-    while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS * (2 if len(times) == 1 else 1):
+    # The first runs pay for memory that a virtual machine has not touched yet.
+    fewest = FEWEST_RUNS if seconds < 2 * ENOUGH_SECONDS else 1
+    while len(times) < fewest or (len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS):
         times.append(_timed(work, clock)[0])
     return min(times), answer
 
