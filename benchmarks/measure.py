@@ -63,7 +63,7 @@ def profile(case: Case) -> dict[str, str]:
     stats = pstats.Stats(profiler)
     own = Counter({place: times[2] for place, times in stats.stats.items()})
     shares = [
-        f"{spent / stats.total_tt:.0%} `{Path(file).stem.strip('~')} {name}`"
+        f"{spent / stats.total_tt:.0%} `{name}` in {Path(file).stem.strip('~') or 'C'}"
         for (file, _, name), spent in own.most_common(PROFILED_FUNCTIONS)
     ]
     return {"Most time in": ", ".join(shares)}
