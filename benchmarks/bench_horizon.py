@@ -224,7 +224,7 @@ def query_case(env: Any, n: int) -> Contest:
         Uniform().draw(env, n, rng_of(0))[0],
         GenerativeSimulator.of(env, rng_of(1)).query,
     )
-    theirs = partial(peers.sphere_step, env, env.bumps, *pairs)
+    theirs = partial(peers.sphere_step, env, *pairs)
     return Contest(lambda: query(0, *pairs)[0], {"NumPy": lambda: theirs()[0]})
 
 

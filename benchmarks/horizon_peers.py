@@ -35,10 +35,10 @@ def play(tables: Any, policy: Array, n: int, rng: np.random.Generator) -> Array:
     return np.array(rewards)
 
 
-def sphere_step(env: Any, bumps: Predict, states: Array, actions: Array) -> tuple[Array, Array]:
+def sphere_step(env: Any, states: Array, actions: Array) -> tuple[Array, Array]:
     """The first step of an MDP on the sphere, from its `components` and `atoms`."""
     rng, parts = np.random.default_rng(1), env.components
-    shares = bumps(np.hstack([states, np.eye(env.n_actions)[actions]]) / 2**0.5) / env.n_bumps
+    shares = env.bumps(np.hstack([states, np.eye(env.n_actions)[actions]]) / 2**0.5) / env.n_bumps
     weights = np.hstack([shares, 1 / env.n_bumps - shares])
     # One search serves all the laws, once each one's CDF is raised by its number.
     stacked = (parts.cumulative[0] + np.arange(weights.shape[1])[:, None]).ravel()

@@ -3,7 +3,6 @@
 from typing import Any, Protocol
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
@@ -147,7 +146,8 @@ class NaturalPolicyGradient(PolicyGradient):
     ) -> Floats:
         """With J the Jacobian, g = Jᵀ·weights and F = (CJ)ᵀCJ. It solves in J's smaller side."""
         if len(shares) > self.batch:  # leave out the states that the batch missed
-            met, pairs = shares > 0, (shares > 0).repeat(policy.shape[1])
+            met = shares > 0
+            pairs = met.repeat(policy.shape[1])
             inputs, weights = inputs[pairs], weights[pairs]
             policy, shares = policy[met], shares[met]
         if len(inputs) >= theta.size:
@@ -163,6 +163,8 @@ class NaturalPolicyGradient(PolicyGradient):
 
     def _solve(self, matrix: Floats, vector: Floats) -> Floats:
         """(matrix + damping·I)⁻¹·vector, overwriting the matrix."""
+        from scipy.linalg.lapack import dposv
+
         matrix.reshape(-1)[:: len(matrix) + 1] += self.damping
         _, solution, failed = dposv(matrix.T, vector, lower=True, overwrite_a=True)
         if failed:

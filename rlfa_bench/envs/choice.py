@@ -13,7 +13,8 @@ SHORT = 16
 
 def choose(probabilities: Floats, rng: np.random.Generator) -> Ints:
     """One index for each row."""
-    return _choose(np.ascontiguousarray(probabilities), rng.random(len(probabilities)))
+    n = len(probabilities)
+    return choose_from_rows(np.ascontiguousarray(probabilities), np.arange(n), rng.random(n))
 
 
 @inlined
@@ -41,14 +42,6 @@ def first_above(cdf: Floats, low: int, high: int, uniform: float) -> int:
     for at in range(np.uint64(low), np.uint64(low + count - 1)):
         passed += cdf[at] <= uniform
     return low + passed
-
-
-@compiled()
-def _choose(probabilities: Floats, uniforms: Floats) -> Ints:
-    chosen = np.empty(len(uniforms), np.int64)
-    for row in range(len(uniforms)):
-        chosen[row] = pick(probabilities[row], uniforms[row])
-    return chosen
 
 
 @compiled()

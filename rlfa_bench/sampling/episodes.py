@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 from rlfa_bench.core import checks
 from rlfa_bench.core.array_cache import ArrayCache
 from rlfa_bench.core.arrays import Floats
@@ -82,9 +80,7 @@ class _Ledger:
     def _evaluate(self, policy: Floats) -> None:
         content = policy.tobytes()
         if content != self._policy:
-            sums = policy.reshape(-1, policy.shape[-1]).dot(np.ones(policy.shape[-1]))
-            if not (policy.min() >= 0 and np.abs(sums - 1).max() < 1e-6):
-                checks.probabilities("the rows of the learner's policy", policy)
+            checks.probabilities("the rows of the learner's policy", policy)
             self._policy, self._loss = content, self._optimum.suboptimality(policy)
 
     def _asked_tables(self) -> tuple[Floats, Floats | None]:
