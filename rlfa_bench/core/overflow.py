@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.arrays import Bools, Floats
 
 # Its square would overflow.
 HUGE = 1e150
@@ -17,6 +17,9 @@ def with_overflow_as_infinity(values: Floats) -> Floats:
         return values
     to_the_end = np.logical_and.accumulate(gaps[..., ::-1], axis=-1)[..., ::-1]
     last = np.take_along_axis(values, (~to_the_end).sum(axis=-1, keepdims=True) - 1, axis=-1)
-    first = np.abs(values[..., :1])
-    exploded = (last >= HUGE) | ((last > EXPLODED * first) & (first > 0))
-    return np.where(to_the_end & exploded, np.inf, values)
+    return np.where(to_the_end & exploded(values[..., :1], last), np.inf, values)
+
+
+def exploded(first: Floats, last: Floats) -> Bools:
+    """Whether values have grown so far that a NaN after them comes from overflow."""
+    return (last >= HUGE) | ((last > EXPLODED * np.abs(first)) & (first != 0))

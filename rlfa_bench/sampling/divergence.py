@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.overflow import exploded
 from rlfa_bench.metrics.checkpoint import NaNError
 
 # No sound estimate is this large. One that goes on to overflow is, some sizes before it does.
@@ -15,7 +16,8 @@ BREAKDOWNS = (NaNError, OverflowError, FloatingPointError)
 
 class Divergence:
     def __init__(self) -> None:
-        self._growing = self._measured = False
+        self._growing = self._exploded = False
+        self._first: Floats | None = None
 
     @contextmanager
     def watched(self) -> Iterator[None]:
@@ -24,9 +26,9 @@ class Divergence:
             with np.errstate(over="call", call=self._overflowed):
                 yield
         except NaNError as error:
-            # Compiled code and Python's floats overflow unseen, so a later NaN needs no sign.
+            # Compiled code and Python's floats overflow unseen, but grow first.
             infinite = np.isposinf(error.values).any()
-            if not (self._measured or self._growing or infinite or _huge(error.values)):
+            if not (self._exploded or self._growing or infinite or _huge(error.values)):
                 raise
         except BREAKDOWNS:
             pass
@@ -42,7 +44,8 @@ class Divergence:
                 broken |= np.isinf(estimate.max())
         if broken and self._growing:
             raise OverflowError
-        self._measured = True
+        self._first = numbers if self._first is None else self._first
+        self._exploded = bool(exploded(self._first, numbers).any())
 
     def _overflowed(self, *_: object) -> None:
         self._growing = True

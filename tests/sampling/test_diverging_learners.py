@@ -67,6 +67,18 @@ def test_nan_with_no_sign_of_overflow_is_a_fault():
         measure(Trajectory(SIZES), Cone(), lambda: Guess(lambda s: np.full((len(s), 2), np.nan)))
 
 
+def test_a_later_nan_with_no_growth_before_it_is_a_fault_too():
+    env = Cone()
+    learner = Guess(lambda s: env.q_star(s) + (np.nan if len(learner.data) > 64 else 1))
+    with pytest.raises(InputError, match="NaN, and nothing shows that it overflowed"):
+        measure(Trajectory(SIZES), env, lambda: learner)
+
+
+def test_nan_after_a_millionfold_rise_is_divergence():
+    values = measure(Trajectory([1, 9, 400]), Cone(), partial(Growing, "Python, to NaN")).values
+    assert values["sup_error"][1:] == pytest.approx([1e9, INF])
+
+
 @pytest.mark.parametrize("untried", [-INF, INF])
 def test_an_infinity_for_want_of_data_is_not_divergence(untried):
     env = Cone()
