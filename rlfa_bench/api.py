@@ -38,7 +38,7 @@ class Caller:
     defaults: Keys = field(default_factory=lambda: {"output_dir": None, "n_jobs": 1})
     say: Callable[[str], None] = lambda message: None
     command: Callable[[str], str] | None = None  # from a study's name to what runs it again
-    configs: "Configs | None" = None
+    configs: Configs | None = None
 
 
 PYTHON = Caller()
@@ -182,7 +182,7 @@ def verify(
 
 
 def judge(
-    errors: "pd.DataFrame | str | PathLike[str] | Sequence[Path]",
+    errors: pd.DataFrame | str | PathLike[str] | Sequence[Path],
     claims: Checks = None,
     observations: Checks = None,
     *,
@@ -215,7 +215,7 @@ def judge(
 
 
 def _executed(
-    plans: Sequence["Plan"], settings: "RunSettings", fresh: bool, caller: Caller
+    plans: Sequence[Plan], settings: RunSettings, fresh: bool, caller: Caller
 ) -> list[Results]:
     from rlfa_bench.experiment.execution import execute
 

@@ -5,7 +5,7 @@ A constructor only checks and keeps its settings. A parameter `seed` gets each r
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from rlfa_bench.algorithms.table_problem import TableProblem
 from rlfa_bench.approximators.contract import Function
@@ -19,7 +19,6 @@ from rlfa_bench.envs.horizon.simulators import GenerativeSimulator, Pairs
 from rlfa_bench.theory.planning import PlannedPolicy
 
 # The kind of environment that a learner's access implies, or that its `misfit` lets through
-Suited = TypeVar("Suited", contravariant=True)
 
 
 class Choosy(Protocol):
@@ -29,7 +28,7 @@ class Choosy(Protocol):
         """Why it cannot run on this environment."""
 
 
-class Budgeted(Protocol[Suited]):
+class Budgeted[Suited](Protocol):
     """Optional, for any learner."""
 
     def memory(self, env: Suited, size: int, /) -> float:
@@ -185,7 +184,7 @@ class RewardLearner(Protocol):
     ) -> RewardFit: ...
 
 
-class Probe(Protocol[Suited]):
+class Probe[Suited](Protocol):
     """`access = "model"`: nothing is learnt, and it computes its own values from the model."""
 
     @property

@@ -90,7 +90,7 @@ class DiscountedFQI:
             values[:, action] = np.clip(function(inputs), *self._range)
         return self._origin + self._unit * values
 
-    def _regressions(self, data: Transitions) -> dict[int, "_Centred"]:
+    def _regressions(self, data: Transitions) -> dict[int, _Centred]:
         rows = {int(a): np.flatnonzero(data.actions == a) for a in np.unique(data.actions)}
         self._memory([len(taken) for taken in rows.values()], data.dim)
         inputs, next_inputs = _with_constant(data.states), _with_constant(data.next_states)

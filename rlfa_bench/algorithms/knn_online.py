@@ -165,7 +165,7 @@ class OnlineKNN:
             return False
         try:
             here, there = np.array(state, float, ndmin=1), np.array(next_state, float, ndmin=1)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return False
         row = here, int(action), float(reward), there, bool(terminated)
         return here.ndim == there.ndim == 1 and step.call_directly(

@@ -19,7 +19,7 @@ class NeighbourCount:
     from_data: bool = False  # if so, the formula gives only a first k
 
     @classmethod
-    def from_settings(cls, k: Any, k_exponent: Any, k_scale: Any) -> "NeighbourCount":
+    def from_settings(cls, k: Any, k_exponent: Any, k_scale: Any) -> NeighbourCount:
         scale = checks.positive("k_scale", k_scale)
         if k is None:
             exponent = None if k_exponent is None else checks.number("k_exponent", k_exponent, 0, 1)

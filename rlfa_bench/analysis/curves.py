@@ -29,7 +29,7 @@ class Curve:
     # For the samples needed: their estimate, and +1 or −1 where it lies above or below all sizes
     needed: Estimate | None = None
     censored: Ints | None = None
-    in_sample: "Curve | None" = None  # for an envelope: with members chosen on all the seeds
+    in_sample: Curve | None = None  # for an envelope: with members chosen on all the seeds
 
     @property
     def cell(self) -> CellResults:

@@ -71,5 +71,5 @@ def _names(node: ast.AST) -> Iterator[str]:
 def _parsed(text: str) -> ast.AST:
     try:
         return ast.parse(text.replace("^", "**").replace("−", "-").strip(), mode="eval").body
-    except (SyntaxError, RecursionError, ValueError):
+    except SyntaxError, RecursionError, ValueError:
         raise InputError(f"{text!r} is not an expression such as -1 / (env.dim + 2)") from None

@@ -25,15 +25,15 @@ class Estimate:
     def seeds(self) -> int:
         return len(self.left_out)
 
-    def map(self, function: Callable[[Floats], Any]) -> "Estimate":
+    def map(self, function: Callable[[Floats], Any]) -> Estimate:
         """`function` takes the points along its argument's last axis."""
         with np.errstate(all="ignore"):
             return Estimate(function(self.value), function(self.left_out))
 
-    def at(self, points: Any) -> "Estimate":
+    def at(self, points: Any) -> Estimate:
         return self.map(lambda values: values[..., points])
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: Estimate) -> Estimate:
         with np.errstate(invalid="ignore"):
             return Estimate(self.value - other.value, self.left_out - other.left_out)
 

@@ -50,7 +50,7 @@ class Line:
     def __len__(self) -> int:
         return len(self.x)
 
-    def part(self, points: Any) -> "Line":
+    def part(self, points: Any) -> Line:
         x, abscissa = self.x[points], self.abscissa[points]
         return replace(self, x=x, abscissa=abscissa, level=self.level.at(points))
 

@@ -28,12 +28,12 @@ class CellResults:
     totals: frozenset[str] = frozenset()  # the metrics that are running totals
     max_seeds: int | None = None  # under seeds=auto
     size_name: str = "size"  # what expressions call an entry of `sizes`
-    source: "CellResults | None" = None  # the cell that this one is derived from
+    source: CellResults | None = None  # the cell that this one is derived from
     command: str = ""  # that runs this cell alone
-    family: "Family | None" = None  # the cells of which this one is the envelope
+    family: Family | None = None  # the cells of which this one is the envelope
 
     @property
-    def measured(self) -> "CellResults":
+    def measured(self) -> CellResults:
         return self.source or self
 
     def label(self, settings: dict[str, Any] | None = None) -> str:

@@ -47,7 +47,7 @@ def judge_worst_case(check: RateCheck, role: Role, curve: Curve) -> Finding:
         return finding
     assert finding.fitted is not None and curve.in_sample
     edges: dict[str, list[float]] = {}
-    miss = EDGE_MISS / max(1, finding.fitted.sum())
+    miss = EDGE_MISS / max(1, int(finding.fitted.sum()))
     for x, (family, at), is_fitted in zip(curve.x, places, finding.fitted, strict=True):
         for edge in _open_edges(check, family, at, miss) if is_fitted else ():
             edges.setdefault(edge, []).append(x)

@@ -19,7 +19,7 @@ class LinearRidge:
     def __init__(self, penalty: float = 1.0, penalty_exponent: float = 1.0) -> None:
         self.penalty = Penalty(penalty, penalty_exponent)
 
-    def on(self, inputs: Floats, rng: np.random.Generator | None = None) -> "RidgeRegression":
+    def on(self, inputs: Floats, rng: np.random.Generator | None = None) -> RidgeRegression:
         inputs = checked_inputs(inputs)
         return RidgeRegression(inputs, self.penalty(len(inputs)))
 

@@ -32,7 +32,7 @@ class TrainedNetwork:
         self.steps = checks.count("steps", steps)
         self.penalty = Penalty(penalty, penalty_exponent)
 
-    def on(self, inputs: Floats, rng: np.random.Generator) -> "Training":
+    def on(self, inputs: Floats, rng: np.random.Generator) -> Training:
         inputs = checked_inputs(inputs)
         self.memory(*inputs.shape)
         start = self.network.initial(inputs.shape[1], rng)

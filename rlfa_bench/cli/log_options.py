@@ -33,7 +33,7 @@ def add_log_options(parser: argparse.ArgumentParser) -> None:
     add("--autoreset", choices=modes, help="the mode of a vector environment (found from the log)")
 
 
-def log_of(options: argparse.Namespace) -> "Log":
+def log_of(options: argparse.Namespace) -> Log:
     from rlfa_bench.logs.columns import LogColumns
     from rlfa_bench.logs.steps import read_log
 

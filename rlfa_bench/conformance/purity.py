@@ -45,7 +45,7 @@ def same(one: Any, other: Any) -> bool:
 
 def close(one: Any, other: Any) -> bool:
     """Equal but for rounding, even in single precision."""
-    return one.shape == other.shape and np.isclose(one, other, 0, rounding(one, 1e-5)).all()
+    return one.shape == other.shape and np.allclose(one, other, 0, rounding(one, 1e-5))
 
 
 def rounding(values: Floats, share: float) -> Floats:

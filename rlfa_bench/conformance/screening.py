@@ -72,5 +72,5 @@ def _tried(test: Callable[[], None]) -> None:
         test()
     except OtherProblemError:
         raise
-    except (Exception, SystemExit):
+    except Exception, SystemExit:
         return

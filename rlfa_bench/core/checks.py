@@ -6,14 +6,12 @@ from collections.abc import Collection
 from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import psutil
 
 from rlfa_bench.core.arrays import Floats
-
-Choice = TypeVar("Choice")
 
 # Squared distances between larger coordinates would overflow.
 LARGEST_VALUE = 1e150
@@ -58,7 +56,7 @@ def discount(name: str, value: Any) -> float:
     return float(value)
 
 
-def one_of(name: str, value: Choice, options: Collection[Any]) -> Choice:
+def one_of[Choice](name: str, value: Choice, options: Collection[Any]) -> Choice:
     if value not in list(options):
         raise InputError(f"{name} must be one of {', '.join(map(str, options))}; got {value!r}")
     return value

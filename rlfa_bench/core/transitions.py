@@ -48,7 +48,7 @@ class Transitions:
     def __len__(self) -> int:
         return len(self.states)
 
-    def __getitem__(self, rows: slice | Ints | Bools) -> "Transitions":
+    def __getitem__(self, rows: slice | Ints | Bools) -> Transitions:
         parts: list[Any] = [column[rows] for column in self.columns]
         return Transitions(*[*parts, self.n_actions])
 

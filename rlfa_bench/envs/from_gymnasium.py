@@ -31,7 +31,7 @@ def from_gymnasium(
     gamma: float,
     options: Mapping[str, Any] | None = None,
     scale: Sequence[float] | None = None,
-) -> "TableEnv | SimulatedEnv":
+) -> TableEnv | SimulatedEnv:
     """`gymnasium.make(id, **options)`, with an exact Q* if it exposes its transition table.
 
     Without a table, states are the flattened observations, divided by `scale`.

@@ -15,7 +15,7 @@ class RewardNoise(NamedTuple):
     deviation: float = 0.0  # of Gaussian noise
 
     @classmethod
-    def of(cls, setting: Any) -> "RewardNoise":
+    def of(cls, setting: Any) -> RewardNoise:
         """From the setting `reward_noise`."""
         if not isinstance(setting, str):
             return cls(deviation=checks.number("reward_noise", setting, 0, 1e100))

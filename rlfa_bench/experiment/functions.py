@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlfa_bench.core.abilities import signature
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.contracts import Measurements
 from rlfa_bench.core.overflow import with_overflow_as_infinity
@@ -58,9 +59,9 @@ def _series(name: str, returned: Any, sizes: Sequence[int]) -> list[float]:
 
 def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """Those after the sizes and the generator."""
-    signature = inspect.signature(function)
+    whole = signature(function)
     try:
-        given = signature.bind_partial("sizes", "rng").arguments
+        given = whole.bind_partial("sizes", "rng").arguments
     except TypeError:
         raise InputError(f"the function must take (sizes, rng, …), and takes {signature}") from None
-    return {name: each for name, each in signature.parameters.items() if name not in given}
+    return {name: each for name, each in whole.parameters.items() if name not in given}

@@ -19,13 +19,13 @@ class RunSettings:
     experiment: str | None  # in MLflow; None if nothing is tracked
     inline: bool = False  # whether tasks run in the calling process
 
-    def in_this_process(self) -> "RunSettings":
+    def in_this_process(self) -> RunSettings:
         """Where nothing that was asked for needs a worker."""
         is_local = self.engine["_target_"].endswith(".LocalEngine")
         return replace(self, inline=is_local and self.cores == 1 and self.time_limit is None)
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> "RunSettings":
+    def from_config(cls, config: dict[str, Any]) -> RunSettings:
         n_jobs = checks.count("n_jobs", config["n_jobs"], least=-1024, most=1024)
         if n_jobs == 0:
             raise InputError("n_jobs must not be 0: give a number of cores, or -1 for all")

@@ -37,11 +37,11 @@ class Task:
     run: str = ""  # between runs anything may have changed
     recheck: Sequence[str] = ()  # inputs whose states to tell, whether or not it uses them
 
-    def packed(self) -> "Task":
+    def packed(self) -> Task:
         """Fit to be sent to another process."""
         return replace(self, parts=packed(self.parts, self.live_modules))
 
-    def opened(self) -> "Task":
+    def opened(self) -> Task:
         return replace(self, parts=self.parts.opened()) if isinstance(self.parts, Parcel) else self
 
 

@@ -69,7 +69,7 @@ class LogColumns:
         stems = _USUAL_STEMS | {*map(stem_of, [*self.names, *pairs.values()])}
         return {n for n in names if n in pairs or stem_of(n) in stems or looks_like_an_ending(n)}
 
-    def found_in(self, table: Table) -> "LogColumns":
+    def found_in(self, table: Table) -> LogColumns:
         """The same, with every column as the table spells it."""
         if table.find("action_1", "actions_1", "act_1") and not table.find(
             *self._spellings("action")

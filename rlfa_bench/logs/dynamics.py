@@ -55,7 +55,7 @@ class _Action(NamedTuple):
     """q(·, a) at some points is rewards + γ·moves @ V."""
 
     rewards: Floats
-    moves: "csr_array"
+    moves: csr_array
     radii: Floats
 
 

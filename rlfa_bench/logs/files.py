@@ -4,7 +4,6 @@ import lzma
 import zipfile
 import zlib
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -19,7 +18,7 @@ from rlfa_bench.logs.table import Table, Wanted, check_size
 from rlfa_bench.logs.text_tables import COMPRESSED, read_text_table
 from rlfa_bench.logs.vectors import split_vectors
 
-Source: TypeAlias = Path | str | pd.DataFrame
+type Source = Path | str | pd.DataFrame
 KINDS = "CSV, Parquet, NPZ, HDF5 or a Minari dataset"
 NOT_READ = (".xlsx", ".xls", ".ods", ".npy", ".pkl", ".json", ".jsonl")
 DAMAGE = (

@@ -35,7 +35,7 @@ class LoggedErrors:
     errors: Floats
     is_timed: bool
 
-    def take(self, at: Any) -> "LoggedErrors":
+    def take(self, at: Any) -> LoggedErrors:
         parts = {key: getattr(self, key)[at] for key in ("rows", "seeds", "sizes", "errors")}
         return replace(self, **parts)
 

@@ -129,7 +129,7 @@ def _codes(name: str, cells: Any, known: list[str]) -> list[int]:
 
 
 def fit_model(
-    log: "Log",
+    log: Log,
     gamma: float,
     k: int | str = "auto",
     rescale: bool = True,

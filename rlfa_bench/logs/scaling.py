@@ -23,7 +23,7 @@ class Scaling:
     n_labels: Ints  # 0 for a number
 
     @classmethod
-    def of(cls, states: Floats, n_labels: Ints, rescale: bool = True) -> "Scaling":
+    def of(cls, states: Floats, n_labels: Ints, rescale: bool = True) -> Scaling:
         spread = spreads(states)
         used, labelled = spread > 0, n_labels > 0
         used[0] |= not used.any()

@@ -33,7 +33,7 @@ class Coverage:
     n_actions: int
     coded: Bools  # by axis: whether it stands for labels
 
-    def support(self, k: int, exact: bool = False) -> "Support":
+    def support(self, k: int, exact: bool = False) -> Support:
         """Each limit is a multiple of what 95% of the logged states have for their own action.
 
         In a dense log that is tiny, so a fraction of the states' spread always counts as near.

@@ -68,7 +68,7 @@ def without_point_zero(label: str) -> str:
 class _Taken:
     """Some rows of each column, copied when it is asked for: a wide table is taken from often."""
 
-    columns: "list[pd.Series] | _Taken"
+    columns: list[pd.Series] | _Taken
     rows: Ints
 
     def __getitem__(self, at: int) -> pd.Series:
@@ -79,7 +79,7 @@ class _Taken:
 class Table:
     source: str
     names: list[str]
-    columns: "list[pd.Series] | _Taken"
+    columns: list[pd.Series] | _Taken
     index: pd.Index  # of the rows in the source
     locate: Callable[[int], str] = counted_from_zero  # where the user finds an entry of `index`
     notes: list[str] = field(default_factory=list)  # all that was left out or merged
@@ -88,7 +88,7 @@ class Table:
     matrices: dict[tuple[str, ...], NDArray[Any]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, source: str, names: list[str], frame: pd.DataFrame) -> "Table":
+    def of(cls, source: str, names: list[str], frame: pd.DataFrame) -> Table:
         return cls(source, names, [cells for _, cells in frame.items()], pd.RangeIndex(len(frame)))
 
     def __len__(self) -> int:
@@ -131,7 +131,7 @@ class Table:
         if unused := [name for name in self.names if name and name not in used]:
             self.notes.append(f"Columns not used: {listed(unused)}.")
 
-    def take(self, rows: Bools) -> "Table":
+    def take(self, rows: Bools) -> Table:
         if rows.all():
             return self
         kept = np.flatnonzero(rows)
@@ -230,7 +230,7 @@ class Table:
         """The values as they first come, and each row's place among them, or −1 if it is empty."""
         try:
             codes, distinct = pd.factorize(self.cells(name))
-        except (TypeError, NotImplementedError):
+        except TypeError, NotImplementedError:
             raise self.error(0, name, "is neither text nor a number") from None
         return codes, np.asarray(distinct)
 

@@ -4,17 +4,13 @@ import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.checks import InputError
 
-Point = TypeVar("Point", contravariant=True)  # the kind of checkpoint
-Against = TypeVar("Against", contravariant=True)  # the kind of truth
-Function = TypeVar("Function", bound=Callable[..., object])
 
-
-class MetricFunction(Protocol[Point, Against]):
+class MetricFunction[Point, Against](Protocol):
     def __call__(self, checkpoint: Point, truth: Against, /) -> float | Callable[[Against], float]:
         """A number. It is asked again of each finer truth, and of rivals to that truth.
 
@@ -30,7 +26,7 @@ class Kind:
     over_rounds: Literal["sum", "mean"] | None = None
 
 
-def metric(
+def metric[Function: Callable[..., object]](
     level: bool = False, total: bool = False, over_rounds: Literal["sum", "mean"] | None = None
 ) -> Callable[[Function], Function]:
     """A decorator for a metric that is not simply an error at one size.
@@ -55,23 +51,25 @@ def metric(
 
 
 @dataclass(frozen=True)
-class Metric(Generic[Point, Against]):
+class Metric[Point, Against]:
     name: str
     function: MetricFunction[Point, Against]
     kind: Kind = Kind()
 
     @classmethod
-    def of(cls, function: MetricFunction[Point, Against]) -> "Metric[Point, Against]":
+    def of(cls, function: MetricFunction[Point, Against]) -> Metric[Point, Against]:
         named = function.func if isinstance(function, partial) else function
         name = getattr(named, "__name__", type(named).__name__)
         return cls(name, function, getattr(named, "metric_kind", Kind()))
 
 
-def by_name(*functions: MetricFunction[Point, Against]) -> dict[str, Metric[Point, Against]]:
+def by_name[Point, Against](
+    *functions: MetricFunction[Point, Against],
+) -> dict[str, Metric[Point, Against]]:
     return {each.name: each for each in map(Metric.of, functions)}
 
 
-def read_metrics(
+def read_metrics[Point, Against](
     wanted: object, built_in: Mapping[str, Metric[Point, Against]]
 ) -> list[Metric[Point, Against]]:
     """The setting `sampling.metrics`. Each is a built-in's name, a function, a function's dotted

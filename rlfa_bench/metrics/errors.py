@@ -1,6 +1,6 @@
 """The metrics of an estimate and its policy, for problems of every kind."""
 
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -8,7 +8,6 @@ from rlfa_bench.core.arrays import Bools, Floats
 from rlfa_bench.core.contracts import Truth
 from rlfa_bench.envs.horizon.contract import States
 
-Against = TypeVar("Against", contravariant=True)
 ROUNDING = 1e-9
 
 
@@ -33,7 +32,7 @@ class Estimating(Protocol):
     def allowed(self, states: States) -> Bools | None: ...
 
 
-class Acting(Protocol[Against]):
+class Acting[Against](Protocol):
     def loss(self, truth: Against) -> float:
         """How much less its policy earns than the best one."""
 
@@ -50,7 +49,7 @@ def l2_error(checkpoint: Estimating, truth: Truth) -> float:
     return checkpoint.law.mean(distances(checkpoint, truth, checkpoint.law.states) ** 2) ** 0.5
 
 
-def suboptimality(checkpoint: Acting[Against], truth: Against) -> float:
+def suboptimality[Against](checkpoint: Acting[Against], truth: Against) -> float:
     return checkpoint.loss(truth)
 
 

@@ -33,7 +33,7 @@ class Induction:
     """The truth of a model. An inexact one's error is its distance from a coarser one's."""
 
     model: Model
-    coarser: "Induction | None" = None
+    coarser: Induction | None = None
 
     @property
     def description(self) -> str:

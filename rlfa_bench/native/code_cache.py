@@ -38,7 +38,7 @@ class CodeCache(NullCache):
         rtsys.initialize(context)
         try:
             stored = pickle.loads(self._path(signature, context.codegen()).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             return None
         return CompileResult._rebuild(context, *stored)
 

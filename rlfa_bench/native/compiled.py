@@ -4,18 +4,14 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
 from rlfa_bench.native.code_cache import CodeCache
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def compiled(**options: Any) -> Callable[[Function], Function]:
+def compiled[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """numba.njit, free of the GIL and cached on disk. A closure needs a name of its own."""
 
     def decorate(function: Function) -> Function:
@@ -26,12 +22,12 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     return decorate
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that allocates nothing, and so needs no reference counting."""
     return compiled(_nrt=False)(function)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper into the kernels that call it. Python cannot call it."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(Function, numba.njit(_nrt=False, error_model="numpy", **options)(function))
@@ -51,7 +47,7 @@ def thread_count() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)
 
 
-def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def thread_map[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Apply `work` to each item on all cores. `work` must not call this function."""
     listed = list(items)
     if len(listed) < 2 or thread_count() == 1:

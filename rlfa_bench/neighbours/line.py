@@ -33,7 +33,7 @@ class LineNeighbours:
 
     def around(
         self, points: Floats, k: int, searched: Callable[[float], None], with_radii: bool
-    ) -> "_Ranges":
+    ) -> _Ranges:
         ranges = np.empty((len(self._offsets) - 1, len(points), 2), np.int32)
         thread_map(
             lambda part: _locate(self._positions, self._offsets, k, points, *part, ranges),

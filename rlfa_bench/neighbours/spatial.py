@@ -46,7 +46,7 @@ class SpatialNeighbours:
 
     def around(
         self, points: Floats, k: int, searched: Callable[[float], None], with_radii: bool
-    ) -> "_Tour":
+    ) -> _Tour:
         forest, parts = self._forest, chunks(len(points), TOUR_CHUNK)
 
         def search(part: slice) -> dict[int, Changes]:

@@ -35,7 +35,7 @@ class _FirstStep:
         self.best_by_width: dict[int, FittedNetwork] = {}
 
     @classmethod
-    def of(cls, env: HorizonEnv, streams: Streams, last: "_FirstStep | None") -> "_FirstStep":
+    def of(cls, env: HorizonEnv, streams: Streams, last: _FirstStep | None) -> _FirstStep:
         """All the sizes of a task share one."""
         return last if last and last._env is env and last._streams == streams else cls(env, streams)
 

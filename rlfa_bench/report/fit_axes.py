@@ -21,8 +21,10 @@ def ranked_coordinates(states: Floats, varying: list[int], q: Floats) -> list[in
 def deciding_coordinates(states: Floats, varying: list[int], estimates: Estimates) -> list[int]:
     """The two that together say most about the greedy action, and about where data is lacking."""
     greedy, supported = estimates.greedy, estimates.supported
-    outcomes = np.column_stack([greedy[:, None] == np.unique(greedy), ~supported.all(axis=1)])
-    ranked = ranked_coordinates(states, varying, outcomes.astype(float))[:MOST_PAIRED]
+    outcomes = np.column_stack(
+        [greedy[:, None] == np.unique(greedy), ~supported.all(axis=1)]
+    ).astype(float)
+    ranked = ranked_coordinates(states, varying, outcomes)[:MOST_PAIRED]
     bins = {axis: _bins(states[:, axis]) for axis in ranked}
 
     def explained(pair: tuple[int, ...]) -> float:
@@ -42,6 +44,6 @@ def _explained(cells: Ints, columns: Floats) -> float:
     """The sum of squares between the cells, less what that many cells would explain of noise."""
     centred, counts = columns - columns.mean(axis=0), np.bincount(cells)
     between = sum((np.bincount(cells, own) ** 2 / np.maximum(counts, 1)).sum() for own in centred.T)
-    filled = np.count_nonzero(counts)
+    filled = int(np.count_nonzero(counts))
     within = ((centred**2).sum() - between) / max(1, len(cells) - filled)
     return float(between - (filled - 1) * within)

@@ -66,7 +66,7 @@ def _earlier(folder: Path) -> dict[str, IndexEntry]:
     """Those whose reports are still there. A damaged list is made again as studies are run."""
     try:
         stored = json.loads((folder / "index.json").read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return {}
     if stored["format"] != FORMAT:
         raise InputError(f"{folder / 'index.json'} needs a newer rlfa_bench")

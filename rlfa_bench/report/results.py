@@ -52,12 +52,12 @@ class Results:
         self.findings: list[Finding] = analyse(self.study, self.cells)
 
     @cached_property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """A row for each measurement, with the columns of results.csv."""
         return results_frame(self.cells)
 
     @cached_property
-    def verdicts(self) -> "pd.DataFrame":
+    def verdicts(self) -> pd.DataFrame:
         """A row for each check of each curve, with the fields of rates.json."""
         import pandas as pd
 
@@ -77,7 +77,7 @@ class Results:
         """Whether every task finished, every claim was kept and every control was rejected."""
         return not self.failures and all(finding.as_required for finding in self.findings)
 
-    def figure(self, number: int = 0) -> "Figure":
+    def figure(self, number: int = 0) -> Figure:
         """A new Matplotlib figure, to restyle. Its axes are in `figure.axes`.
 
         Args:
@@ -127,7 +127,7 @@ class Results:
         )
 
 
-def _png(figure: "Figure") -> bytes:
+def _png(figure: Figure) -> bytes:
     from rlfa_bench.report.style import styled
 
     content = io.BytesIO()

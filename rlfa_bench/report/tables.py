@@ -38,7 +38,7 @@ def results_csv(cells: Sequence[CellResults]) -> str:
     return "".join(lines)
 
 
-def results_frame(cells: Sequence[CellResults]) -> "pd.DataFrame":
+def results_frame(cells: Sequence[CellResults]) -> pd.DataFrame:
     import pandas as pd
 
     frames = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, Protocol, TypeVar, cast, get_args
+from typing import Any, Protocol, cast, get_args
 
 from rlfa_bench.algorithms.contract import Budgeted, Choosy, Labelled
 from rlfa_bench.core import checks
@@ -15,10 +15,6 @@ from rlfa_bench.metrics.checkpoint import Checkpoint
 from rlfa_bench.metrics.contract import Metric
 from rlfa_bench.metrics.reference import Reference
 
-Point = TypeVar("Point", bound=Checkpoint)
-Against = TypeVar("Against", bound=Reference)
-Able = TypeVar("Able")
-
 
 class Algorithm:
     """A maker of learners. One `sample` is examined for them all, and is the first handed out."""
@@ -30,11 +26,11 @@ class Algorithm:
         name = f"{type(self.sample).__name__}.access"
         self.access = cast(Access, checks.one_of(name, declared, get_args(Access)))
 
-    def maker(self, protocol: type[Able]) -> Callable[[], Able]:
+    def maker[Able](self, protocol: type[Able]) -> Callable[[], Able]:
         required(self.sample, protocol, f"a learner with access {self.access!r}")
         return lambda: cast(Able, self._unused.pop() if self._unused else self._new())
 
-    def part(self, protocol: type[Able]) -> Callable[[object], Able | None]:
+    def part[Able](self, protocol: type[Able]) -> Callable[[object], Able | None]:
         """From a learner to itself as that optional protocol, or to None if it does not meet it."""
         met = offers(self.sample, protocol)
         return lambda learner: cast(Able, learner) if met else None
@@ -44,7 +40,7 @@ class Algorithm:
 
 
 @dataclass(frozen=True)
-class Setup(Generic[Point, Against]):
+class Setup[Point: Checkpoint, Against: Reference]:
     """All that the loop needs, for an environment and an algorithm that fit."""
 
     # One at each size in turn, depending on nothing but the streams. Further ones between sizes

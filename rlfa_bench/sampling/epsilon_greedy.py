@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba.extending import is_jitted
 
-from rlfa_bench.algorithms.contract import CompiledActor, StreamLearner, TableActor
+from rlfa_bench.algorithms.contract import CompiledActor, Estimator, StreamLearner, TableActor
 from rlfa_bench.core import checks
 from rlfa_bench.core.abilities import offers
 from rlfa_bench.core.arrays import Ints
@@ -24,7 +24,7 @@ from rlfa_bench.metrics.checkpoint import NaNError
 from rlfa_bench.metrics.discounted import checked_values
 from rlfa_bench.sampling.contract import Algorithm, refuse
 from rlfa_bench.sampling.discounted import DiscountedSampling, Run
-from rlfa_bench.sampling.feeding import Able, Progress, begun
+from rlfa_bench.sampling.feeding import Progress, begun
 
 # Takes the next steps, with these actions or the greedy one
 Player = Callable[[Ints], None]
@@ -62,7 +62,7 @@ class EpsilonGreedy(DiscountedSampling):
     def steps_held(self, env: Discounted, algorithm: Algorithm) -> int:
         return self.sizes[-1] if "acts_compiled" in vars(type(algorithm.sample)) else 0
 
-    def _run(
+    def _run[Able: Estimator](
         self,
         env: Discounted,
         new_learner: Callable[[], Able],

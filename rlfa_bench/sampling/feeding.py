@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 from rlfa_bench.algorithms.contract import (
     BatchLearner,
@@ -21,14 +21,12 @@ from rlfa_bench.envs.contract import Discounted
 from rlfa_bench.envs.finite import FiniteEnv
 from rlfa_bench.sampling.contract import Algorithm
 
-Able = TypeVar("Able", bound=Estimator)
-Fed = TypeVar("Fed")
 # At each size, the learner and the seconds that it took to get there
 Progress = Iterator[tuple[Estimator, float]]
 
 
 @dataclass(frozen=True)
-class Feeder(Generic[Able]):
+class Feeder[Able: Estimator]:
     new: Callable[[], Able]
     feed: Callable[[Able, Transitions], object]
     goes_on: bool  # from one size to the next; if not, a new one is fitted to all the steps
@@ -43,7 +41,7 @@ class Feeder(Generic[Able]):
             yield from in_stream(self.new(), self.feed, [data[:size]], [size])
 
 
-def in_stream(
+def in_stream[Fed](
     learner: Fed,
     feed: Callable[[Fed, Transitions], object],
     pieces: Iterable[Transitions],
@@ -72,7 +70,7 @@ def _protected(data: Transitions) -> Transitions:
 
 
 def feeder(algorithm: Algorithm, env: Discounted, steps_a_round: int = 1) -> Feeder[Any]:
-    def new(protocol: type[Able]) -> Callable[[], Able]:
+    def new[Able: Estimator](protocol: type[Able]) -> Callable[[], Able]:
         return begun(algorithm, protocol, env, steps_a_round)
 
     if algorithm.access == "transitions":
@@ -82,7 +80,7 @@ def feeder(algorithm: Algorithm, env: Discounted, steps_a_round: int = 1) -> Fee
     return Feeder(new(StreamLearner), feed_singly, True)
 
 
-def begun(
+def begun[Able: Estimator](
     algorithm: Algorithm, protocol: type[Able], env: Discounted, steps_a_round: int = 1
 ) -> Callable[[], Able]:
     """Makes learners, each told the shape of the problem if it has `begin` or `begin_table`."""

@@ -11,7 +11,7 @@ class Bracket:
     high: float
 
     @classmethod
-    def between(cls, low: float, high: float) -> "Bracket":
+    def between(cls, low: float, high: float) -> Bracket:
         """Closes a gap, or a crossing, that is only rounding."""
         closed = low == high or abs(high - low) <= 1e-9 * abs(low)
         return cls(float(low), float(low if closed else high))

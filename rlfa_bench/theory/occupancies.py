@@ -46,7 +46,7 @@ def size_misfit(env: HorizonEnv | Model) -> str | None:
     return f"the model has {pairs:,} state-action pairs, over {MOST_PAIRS:,}: take a coarser one"
 
 
-def within_limit(env: HorizonEnv | Model) -> "Occupancies":
+def within_limit(env: HorizonEnv | Model) -> Occupancies:
     if reason := size_misfit(env):
         raise InputError(reason)
     return Occupancies(env)
@@ -59,7 +59,7 @@ def pair_features(env: HorizonEnv, states: States) -> Floats:
     return features.reshape(-1, features.shape[-1])
 
 
-def pair_factor(env: HorizonEnv, laws: "Occupancies", kernel: gram.KernelFunction) -> Floats:
+def pair_factor(env: HorizonEnv, laws: Occupancies, kernel: gram.KernelFunction) -> Floats:
     return gram.factor(kernel, pair_features(env, laws.model.states))
 
 

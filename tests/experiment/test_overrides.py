@@ -62,7 +62,7 @@ def test_against_hydras_own_compose(configs, arguments):
     try:
         with hydra.initialize_config_dir(str(bundled("conf")), version_base="1.3"):
             theirs = OmegaConf.to_container(hydra.compose("config", FILES + arguments))
-    except (HydraException, TypeError):
+    except HydraException, TypeError:
         theirs = None
     try:
         ours = OmegaConf.to_container(

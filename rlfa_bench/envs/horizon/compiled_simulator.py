@@ -47,7 +47,7 @@ class CompiledSimulator(NamedTuple):
     factor: float = 1.0
 
     @classmethod
-    def of(cls, tables: Tables, rng: np.random.Generator, most: int) -> "CompiledSimulator":
+    def of(cls, tables: Tables, rng: np.random.Generator, most: int) -> CompiledSimulator:
         """For up to `most` rounds at a time."""
         horizon, policies = (
             tables.horizon,
@@ -58,7 +58,7 @@ class CompiledSimulator(NamedTuple):
         episode = np.zeros(horizon + 1, np.int64), np.zeros(horizon, np.int64), np.zeros(horizon)
         return cls(*episode, Backstage(tables.outcomes, tables.noise, rng, *notes))
 
-    def rescaled(self, reward_range: tuple[float, float]) -> "CompiledSimulator":
+    def rescaled(self, reward_range: tuple[float, float]) -> CompiledSimulator:
         """The same, but that rewards in this range come as rewards in [0, 1]."""
         low, high = reward_range
         return self._replace(origin=float(low), factor=1 / float(high - low or 1))

@@ -103,7 +103,7 @@ class Problem:
     rounds: int = 1  # the K of an episodic run, for a bonus that depends on it
 
     @classmethod
-    def of(cls, env: HorizonEnv) -> "Problem":
+    def of(cls, env: HorizonEnv) -> Problem:
         state = env.draw_states(1, np.random.default_rng(0))
         counts = env.horizon, env.n_actions, env.n_states, env.features(state).shape[-1]
         rewards = env.reward_range if offers(env, Ranged) else UNIT_REWARDS
@@ -116,7 +116,7 @@ class Problem:
             return indices("states", states, self.n_states)
         return checks.points("states", states, self.state_dim)
 
-    def check_episodes(self, episodes: "Episodes") -> None:
+    def check_episodes(self, episodes: Episodes) -> None:
         """For compiled code, which trusts its indices. Cheap enough to call for every episode."""
         states, actions, shape = episodes.states, episodes.actions, episodes.rewards.shape
         if not (

@@ -34,7 +34,7 @@ class _Held:
     def __init__(self, thing: Any) -> None:
         self.thing = thing
 
-    def __deepcopy__(self, memo: Any) -> "_Held":
+    def __deepcopy__(self, memo: Any) -> _Held:
         return self
 
 

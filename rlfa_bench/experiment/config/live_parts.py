@@ -5,6 +5,7 @@ import inspect
 from functools import partial
 from typing import Any
 
+from rlfa_bench.core.abilities import signature
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.experiment.config.configs import Overrides
 from rlfa_bench.experiment.config.parts import PARTS, build
@@ -47,7 +48,7 @@ def _of_maker(maker: Any) -> dict[str, Any]:
     """Each parameter is a setting, with its default."""
     settings = {
         name: "???" if each.default is each.empty else each.default
-        for name, each in inspect.signature(maker).parameters.items()
+        for name, each in signature(maker).parameters.items()
         if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) and name != "seed"
     }
     if not isinstance(maker, partial):
@@ -60,6 +61,6 @@ def _of_instance(group: str, instance: object, settings: dict[str, Any]) -> dict
     way_out = f"pass the class, as in {group}=functools.partial({name}, …)"
     if settings:
         raise InputError(f"{group}.{min(settings)} cannot change an object once made: {way_out}")
-    if group == "algo" and "seed" in inspect.signature(type(instance)).parameters:
+    if group == "algo" and "seed" in signature(type(instance)).parameters:
         raise InputError(f"each repetition needs a {name} with a seed of its own: {way_out}")
     return {"_target_": copy.deepcopy, "_args_": [instance]}

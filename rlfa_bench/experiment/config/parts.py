@@ -1,6 +1,5 @@
 """Building a cell's environment, learner and sampling from their configs."""
 
-import inspect
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 
-from rlfa_bench.core.abilities import required
+from rlfa_bench.core.abilities import required, signature
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.sampling.contract import Algorithm, Sampling
@@ -72,7 +71,7 @@ def _is_plain(node: Any) -> bool:
 def build_learner(config: Mapping[str, Any], streams: Streams) -> object:
     """A constructor that takes `seed` gets this repetition's, unless it was given one."""
     make = build("algo", config, _partial_=True)
-    takes_seed = "seed" in inspect.signature(make).parameters and make.keywords.get("seed") is None
+    takes_seed = "seed" in signature(make).parameters and make.keywords.get("seed") is None
     seed = {"seed": int(streams.rng("learner").integers(2**31))} if takes_seed else {}
     try:
         return make(**seed)

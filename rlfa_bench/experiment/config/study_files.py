@@ -48,5 +48,5 @@ def title_of(path: Path) -> str:
     """Without checking the rest, which would slow `list`."""
     try:
         return str(yaml.load(path.read_bytes(), _FAST_LOADER).get("title", ""))
-    except (yaml.YAMLError, AttributeError):
+    except yaml.YAMLError, AttributeError:
         return "Not a study file."

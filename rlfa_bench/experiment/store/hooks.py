@@ -66,7 +66,7 @@ def _tell(handler: Callable[..., None], *arguments: Any, **options: Any) -> None
         _quiet.on = True
         try:
             handler(_listeners[-1], sys._getframe(1).f_back, *arguments, **options)
-        except (LookupError, TypeError, ValueError, OSError):
+        except LookupError, TypeError, ValueError, OSError:
             pass  # a faulty call, which is about to raise its own error
         finally:
             _quiet.on = False

@@ -42,7 +42,7 @@ def state(name: str) -> str:
     kind, _, what = name.partition(":")
     try:
         return STATES[kind](what) or MISSING
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+    except FileNotFoundError, NotADirectoryError, ValueError:
         return MISSING
     except OSError:
         return "unreadable"

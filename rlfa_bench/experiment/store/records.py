@@ -136,7 +136,7 @@ def _read(path: Path, newest: int = FORMAT) -> Any:
     try:
         content = json.loads(path.read_bytes())
         version = content["format"]
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, ValueError, KeyError, TypeError:
         return None
     if version not in range(1, newest + 1):
         raise InputError(f"{path} has format {version}, which needs a newer rlfa_bench")

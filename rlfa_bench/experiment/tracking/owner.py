@@ -26,7 +26,7 @@ def copy_mark(output_dir: Path) -> str:
     here = {"inode": folder.stat().st_ino, "place": f"{platform.node()}:{folder}"}
     try:
         known = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         known = {}
     is_same = any(known.get(key) == value for key, value in here.items() if value)
     now = {"format": FORMAT, "mark": known["mark"] if is_same else uuid.uuid4().hex, **here}
