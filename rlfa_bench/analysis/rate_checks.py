@@ -152,8 +152,10 @@ def _verdict(
         finding.undecided |= "imprecise" in doubts
         return "inconclusive"
     # The claim is kept, but more seeds could yet show the predicted rate itself.
-    if verdict in KEPT and rate.ci_low <= claim.slope <= rate.ci_high:
-        finding.undecided |= band.verdict(rate.ci_low, rate.ci_high) != "matches"
+    # By the strict interval: to stop whenever the plain one misses would spoil its coverage.
+    if verdict in KEPT and band.verdict(rate.ci_low, rate.ci_high) != "matches":
+        strict = line.fit(finding.curve.share_of_risk)
+        finding.undecided |= strict.ci_low <= claim.slope <= strict.ci_high
     return verdict
 
 
@@ -190,6 +192,7 @@ def _with_late_sizes(
     if bends and final == "matches":
         final = "inconclusive" if band.bound == "tight" else "within_bound"
     if final != verdict:
+        finding.undecided |= band.verdict(late.ci_low, late.ci_high) == final == "inconclusive"
         finding.flags["late_slope"] = (
             f"The slope has not settled in the band: over the last points it is {late.slope:+.3g}."
         )

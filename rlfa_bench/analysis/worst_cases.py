@@ -14,7 +14,7 @@ from rlfa_bench.analysis.rate_checks import judge_rate
 from rlfa_bench.analysis.results import CellResults, Family, describe
 from rlfa_bench.analysis.samples_needed import needed_curves
 from rlfa_bench.analysis.study import RateCheck, Role
-from rlfa_bench.analysis.verdicts import KEPT
+from rlfa_bench.analysis.verdicts import BROKEN, KEPT, weaker
 from rlfa_bench.core.contracts import TRUTH_SHARE
 
 # How often a family that has levelled off at its edge is taken to be getting worse there
@@ -43,9 +43,12 @@ def judge_worst_case(check: RateCheck, role: Role, curve: Curve) -> Finding:
             for member in [family.members[family.worst[at]]]
         ],
     }
-    if finding.verdict == "diverged" or not check.predicts:
+    if finding.verdict == "diverged":
         return finding
     assert finding.fitted is not None and curve.in_sample
+    _judge_both_ways(finding, judge_rate(check, role, curve.in_sample))
+    if not check.predicts:
+        return finding
     edges: dict[str, list[float]] = {}
     miss = EDGE_MISS / max(1, int(finding.fitted.sum()))
     for x, (family, at), is_fitted in zip(curve.x, places, finding.fitted, strict=True):
@@ -56,11 +59,25 @@ def judge_worst_case(check: RateCheck, role: Role, curve: Curve) -> Finding:
         if finding.verdict in KEPT | {"inconclusive"}:
             finding.undecided &= finding.verdict not in KEPT
             finding.verdict = "inconclusive"
-    # Choosing on other seeds errs low, and never sees what only one seed met. This errs high.
-    if finding.verdict in KEPT and judge_rate(check, role, curve.in_sample).verdict not in KEPT:
-        finding.verdict = "inconclusive"
-        finding.flag_undecided("The claim is not kept if all the seeds choose the hardest member.")
     return finding
+
+
+def _judge_both_ways(finding: Finding, in_sample: Finding) -> None:
+    """Choosing on other seeds errs low, and choosing on all of them errs high.
+
+    Neither interval allows for the choice itself, which varies where members nearly tie.
+    """
+    if (rate := finding.rate) and (other := in_sample.rate):
+        low, high = min(rate.ci_low, other.ci_low), max(rate.ci_high, other.ci_high)
+        finding.rate = replace(rate, ci_low=low, ci_high=high)
+        if "ratio_interval" in finding.details:
+            finding.details["ratio_interval"] = np.exp([low, high]).tolist()
+    if finding.verdict in KEPT and in_sample.verdict in KEPT:
+        finding.verdict = weaker(finding.verdict, in_sample.verdict)
+        finding.undecided |= in_sample.undecided
+    elif finding.verdict in KEPT or (finding.verdict in BROKEN and in_sample.verdict not in BROKEN):
+        finding.verdict = "inconclusive"
+        finding.flag_undecided("The verdict differs if all the seeds choose the hardest member.")
 
 
 def _open_edges(check: RateCheck, family: Family, at: int, miss: float) -> Iterator[str]:

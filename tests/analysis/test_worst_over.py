@@ -168,6 +168,15 @@ def test_calibration(shape):
     assert row["Right: slower"] == row["Near: kept"] == 0
 
 
+@pytest.mark.slow
+def test_the_interval_covers_under_heavy_noise_and_repeated_looks():
+    """Stopping on a miss, or ignoring the chance in the choice of member, each costs 5%."""
+    setting = calibration_worst.Setting(noise="that of one normal error", auto=True)
+    rng = np.random.default_rng(0)
+    findings = [setting.study(errors) for errors in setting.draws(rng, -1 / 3, 200)]
+    assert calibration_worst.covered(findings, setting.true_slope(rng, -1 / 3)) >= 0.93
+
+
 def test_later_rounds_skip_the_members_that_cannot_be_the_worst():
     def look(counts):
         cells = [
