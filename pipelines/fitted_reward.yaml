@@ -4,9 +4,8 @@ about: >-
   is fixed and has norm 1: four random kernel bumps at each step of the walk, and one on the sphere.
   "Hidden" is the one that matters most to some policy among those of L²(ν) norm n^(−1/2). It shrinks
   with n, so it tests (136) and verifies no upper bound. The walk starts near a pole, so much
-  of what uniform sampling asks about is out of reach. The near miss for the fit uses n^(3/4) samples.
-  The network and (138) have none, since one fixed reward is easier than their bounds by more than
-  that: their controls stop at 64 samples. The control for (136) sees almost no noise.
+  of what uniform sampling asks about is out of reach. The near miss for the fit uses n^(3/4) samples,
+  and the network's control stops at 64. The control for (136) sees almost no noise.
 set:
   algo: fitted_reward
   sampling: reward_queries
@@ -82,6 +81,7 @@ claims:
     source: Long and Han's rate (138)
     arms: optimised
     controls: few_samples
+    no_near_miss: One fixed reward is easier than the bound by more than a near miss would lose.
     metric: pi_error / upper_bound
     exponent: 0
   - title: On the hidden reward, the mean error in J* is at least Δ/12

@@ -25,10 +25,10 @@ arms:
       kernel@env.kernel: linear  # has no settings of its own to clash with those below
       env.kernel._target_: sklearn.gaussian_process.kernels.Matern
       +env.kernel.nu: 0.375
-    grid: {env.dim: [3, 5]}
+    grid: {env.dim: [3, 5, 20]}
   rougher_than_random_feature:
     set: {<<: *matern, +env.kernel.nu: 1.125}
-    grid: {env.dim: [3, 5]}
+    grid: {env.dim: [3, 5, 20]}
   gaussian:
     set: {kernel@env.kernel: gaussian, sampling.sizes: "${powers:1,16}"}
     grid: {env.dim: [3, 5, 10, 20]}
@@ -44,7 +44,6 @@ claims:
     metric: tail
     exponent: -1 / (env.dim - 1)
     bound: tight
-    tolerance: 0.02
     one_seed: true
   - title: The tail of k_π falls as n^(−3/(d−1))
     source: Long and Han's rate n^(−α/d) for (114); the exact exponent is our own derivation
@@ -54,7 +53,6 @@ claims:
     metric: tail
     exponent: -3 / (env.dim - 1)
     bound: tight
-    tolerance: 0.02
     one_seed: true
   - title: Rounding stays under 1% of these tails
     source: our own rule for any ground truth
@@ -70,7 +68,6 @@ observations:
     metric: tail
     exponent: -1 / (env.dim - 1)
     bound: tight
-    tolerance: 0.02
     one_seed: true
     panels: []
     slopes_against: env.dim

@@ -24,7 +24,7 @@ arms:
     set: {algo: natural_policy_gradient, seeds: 3, sampling.sizes: [512]}
     grid: *batches
 claims:
-  - title: Training ends with less loss than any policy that ignores the state
+  - title: With a step size up to 1, training ends with less loss than any policy that ignores the state
     source: our own comparison, for Long and Han's Algorithm 3
     arms: [vanilla, natural]
     controls: untrained
