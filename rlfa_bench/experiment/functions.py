@@ -63,5 +63,5 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     try:
         given = whole.bind_partial("sizes", "rng").arguments
     except TypeError:
-        raise InputError(f"the function must take (sizes, rng, …), and takes {signature}") from None
+        raise InputError(f"the function must take (sizes, rng, …), and takes {whole}") from None
     return {name: each for name, each in whole.parameters.items() if name not in given}
