@@ -221,7 +221,7 @@ def test_overflow_in_a_function_is_divergence_and_no_failure():
     [
         ({"function": power_law}, "needs sizes"),
         ({"function": power_law, "sizes": SIZES, "scael": 2}, "Did you mean scale"),
-        ({"function": lambda sizes: 1, "sizes": SIZES}, "must take .sizes, rng"),
+        ({"function": lambda sizes: 1, "sizes": SIZES}, "must take .sizes, rng.*takes .sizes.$"),
         ({"function": lambda n, rng, scale: n, "sizes": SIZES}, "scale needs a value"),
         ({"function": lambda n, rng, seed=0: n, "sizes": SIZES}, "seed has the name of a setting"),
         ({"function": lambda n, rng: 1, "sizes": SIZES}, "one number for each"),

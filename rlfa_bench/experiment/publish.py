@@ -1,7 +1,6 @@
 """From stored results to reports and MLflow runs."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Future
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -36,27 +35,37 @@ def results_of(plan: Plan, store: Store, folder: Path | None = None) -> Results:
 def publish(
     plans: Mapping[Path, Plan], store: Store, tracker: Tracker | None, cores: int
 ) -> dict[Path, Results]:
-    """Workers draw the reports while the tracker writes to MLflow."""
-    results: dict[Path, Results] = {}
-    reports: dict[Path, Future[None]] = {}
-    with closing(Pool(min(cores, len(plans)))) as pool:
-        for folder, plan in plans.items():
-            results[folder] = results_of(plan, store, folder)
-            results[folder].tracked = bool(tracker)
-            reports[folder] = pool.submit(_write_report, results[folder], folder)
-        try:
-            if tracker:
-                findings = {folder: each.findings for folder, each in results.items()}
-                tracker.log(plans, findings, reports)
-        except Exception as error:
-            for each in results.values():
-                each.tracking_failure = one_line(error)
-        for report in reports.values():
-            report.result()
+    """The reports are drawn while the tracker writes to MLflow."""
+    results = {folder: results_of(plan, store, folder) for folder, plan in plans.items()}
+    attach_reports = None
+    if tracker:
+        for each in results.values():
+            each.tracked = True
+        with _tracking_may_fail(results.values()):
+            findings = {folder: each.findings for folder, each in results.items()}
+            attach_reports = tracker.log(plans, findings)
+    if (workers := min(cores, len(plans))) == 1:
+        for folder, each in results.items():
+            each.save(folder)
+    else:
+        with closing(Pool(workers)) as pool:
+            for report in [pool.submit(_write_report, each, at) for at, each in results.items()]:
+                report.result()
+    if attach_reports:
+        with _tracking_may_fail(results.values()):
+            attach_reports()
     return results
 
 
+@contextmanager
+def _tracking_may_fail(results: Collection[Results]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        for each in results:
+            each.tracking_failure = one_line(error)
+
+
 def _write_report(results: Results, folder: Path) -> None:
-    """Only the worker pays for importing the plotting libraries."""
     collect_less()
     results.save(folder)

@@ -27,6 +27,9 @@ PRIMARY = "rlfa_bench_primary"
 # Keys as on the command line, with any leading + or ~
 Overrides = Mapping[str, Any]
 
+# By the choice of files. Unlike a user's configs, ours do not change between calls.
+_BUILT_IN_COMPOSITIONS: dict[tuple[str, ...], DictConfig] = {}
+
 
 class _Held:
     """A live object, which OmegaConf must neither copy nor look into."""
@@ -104,7 +107,6 @@ class Configs:
         self.folders = list(dict.fromkeys([built_in, *found]))
         self.files: dict[str, Path] = {}
         self.replaced: set[str] = set()  # built-in configs with a namesake among the user's
-        ConfigStore.instance().store(PRIMARY, OmegaConf.load(built_in / "config.yaml"))
         for folder in self.folders:
             for path in sorted(folder.rglob("*.yaml")):
                 name = path.relative_to(folder).with_suffix("").as_posix()
@@ -122,7 +124,7 @@ class Configs:
         self._groups = {name.rpartition("/")[0] for name in self.files}
         # The hydra.sweeper.params that have been made part of the grid
         self._swept: dict[str, str] = {}
-        self._composed: dict[tuple[str, ...], DictConfig] = {}
+        self._composed = _BUILT_IN_COMPOSITIONS if self.folders == [built_in] else {}
         # A user's classes lie in the working folder, which a console script does not search.
         if str(Path.cwd()) not in sys.path:
             sys.path.insert(0, str(Path.cwd()))
@@ -193,6 +195,7 @@ class Configs:
 
     def _compose_files(self, arguments: Sequence[str], accept_params: bool = False) -> DictConfig:
         search = ",".join(_quoted(f"file://{folder}") for folder in self.folders[::-1])
+        ConfigStore.instance().store(PRIMARY, OmegaConf.load(self.folders[0] / "config.yaml"))
         try:
             with hydra.initialize(config_path=None, job_name=PRIMARY, version_base="1.3"):
                 config = hydra.compose(

@@ -38,12 +38,12 @@ class Tracker:
         threading.Thread(target=self._log_progress, args=(plans,), daemon=True).start()
 
     def log(
-        self,
-        plans: Mapping[Path, Plan],
-        findings: Mapping[Path, Sequence[Finding]],
-        reports: Mapping[Path, Future[None]],
-    ) -> None:
-        """A cell that is in several plans gets the verdict and the report of the last."""
+        self, plans: Mapping[Path, Plan], findings: Mapping[Path, Sequence[Finding]]
+    ) -> Callable[[], None]:
+        """Start on the final results. Call what this returns once their reports are written.
+
+        A cell that is in several plans gets the verdict and the report of the last.
+        """
         with self._turn:
             self._tasks_ended.set()
         cells: dict[str, CellRuns] = {}
@@ -51,11 +51,14 @@ class Tracker:
         for folder, plan in plans.items():
             for cell in cell_runs(plan, self._store, findings[folder]):
                 cells[cell.key], home[cell.key] = cell, folder
-        parents = self._submit(Writer.log_cells, list(cells.values())).result()
-        for folder, report in reports.items():
-            if own := [parent for key, parent in parents.items() if home[key] == folder]:
-                report.result()
-                self._submit(Writer.log_report, folder / "report.html", own).result()
+        parents = self._submit(Writer.log_cells, list(cells.values()))
+
+        def attach_reports() -> None:
+            for folder in plans:
+                if own := [run for key, run in parents.result().items() if home[key] == folder]:
+                    self._submit(Writer.log_report, folder / "report.html", own).result()
+
+        return attach_reports
 
     def close(self) -> None:
         self._tasks_ended.set()
