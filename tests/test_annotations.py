@@ -10,7 +10,7 @@ def falling(sizes: OnlyForTheChecker, rng, scale: OnlyForTheChecker = 1):  # noq
 
 
 class Constant:
-    access = "batch"
+    access = "transitions"
     level: OnlyForTheChecker  # noqa: F821
 
     def __init__(self, level: OnlyForTheChecker = 0.0):  # noqa: F821

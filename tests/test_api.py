@@ -81,7 +81,7 @@ def test_the_tables_are_the_reports_and_the_figure_is_the_users():
     results = rb.run(two, sizes=SIZES, grid={"scale": [1, 2]}, claims=claims, title="<b>mine")
     assert results.save("out").exists()
     pd.testing.assert_frame_equal(
-        results.table, pd.read_csv("out/results.csv").fillna({"env": ""}), check_dtype=False
+        results.table, pd.read_csv("out/results.csv", keep_default_na=False), check_dtype=False
     )
     stored = pd.DataFrame(json.loads(Path("out/rates.json").read_text()))
     assert [*stored] == [*results.verdicts]
@@ -180,7 +180,7 @@ def test_python_and_the_command_line_agree_and_an_object_lends_its_discount():
     ours = rb.run(env="cone", **keys)
     words = "env=cone", "sampling.sizes=[256,1024,4096]", "seeds=3", "tracking.enabled=false"
     assert command(*words, "n_jobs=1") == 0
-    theirs = pd.read_csv(next(Path("outputs").glob("*/results.csv")), float_precision="round_trip")
+    theirs = pd.read_csv(next(Path("outputs").glob("*/results.csv")))
     errors = theirs.metric != "seconds"
     assert ours.table.value[errors].tolist() == theirs.value[errors].tolist()
     config = ours.cells[0].config["env"]

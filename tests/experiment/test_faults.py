@@ -74,7 +74,8 @@ def test_kills_while_mlflow_is_created_and_filled_leave_a_whole_store(project):
     assert project.run_statuses().total() < 60
     assert "48 reused" in project.run(*command)
     assert project.run_statuses() == {"FINISHED": 60}
-    assert project.query("SELECT COUNT(*) FROM metrics WHERE key = 'error'") == [(48 * 4,)]
+    active = "metrics JOIN runs USING (run_uuid) WHERE lifecycle_stage = 'active'"
+    assert project.query(f"SELECT COUNT(*) FROM {active} AND key = 'error'") == [(48 * 4,)]
 
     os.truncate(database, database.stat().st_size // 2)
     assert "is damaged: `report`" in project.run("ui", status=2)

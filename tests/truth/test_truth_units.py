@@ -35,7 +35,9 @@ def test_grids_are_refined_as_far_in_any_unit(boundary):
         q, error = ground_truth(Shop(scale, offset, boundary), STATES)
         rounding = 3e-5 if offset else 1e-8
         np.testing.assert_allclose((q - 10 * offset) / scale, plain, rtol=0, atol=rounding)
-        assert error / scale == pytest.approx(plain_error, abs=2 * rounding)
+        # An offset's rounding counts as error, which may ask for one more grid.
+        assert error / scale < plain_error + 2 * rounding
+        assert offset or error / scale == pytest.approx(plain_error, abs=2 * rounding)
 
 
 def test_a_penalty_does_not_loosen_a_grid():

@@ -33,7 +33,7 @@ BOOKKEEPING = frozenset(
     {"__dict__", "__weakref__", "__doc__", "__slotnames__", "__firstlineno__", "_abc_impl"}
     | {"__builtins__", "__cached__", "__file__", "__loader__", "__path__", "__spec__"}
     | {"__warningregistry__", "__static_attributes__", "__annotations__", "__annotations_cache__"}
-    | {"__annotate__", "__annotate_func__", "__conditional_annotations__"}
+    | {"__annotate__", "__annotate_func__", "__conditional_annotations__", "__classdictcell__"}
 )
 
 
