@@ -1,10 +1,12 @@
 """The tables of docs/claims.md: a row for each statement, from the studies' rates.json.
 
-Run with `python -m benchmarks.claims_table outputs/*/rates.json` after `verify`.
+Run with `python -m benchmarks.claims_table outputs/*/rates.json` after `verify`, for one base seed
+or several.
 """
 
 import json
 import math
+import statistics
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -15,12 +17,13 @@ from rlfa_bench.report.text import markdown
 from rlfa_bench.report.wording import signed
 
 Record = dict[str, Any]
+Case = tuple[Record, ...]  # one curve of one check, on each base seed
 COLUMNS = ["Statement", "Source", "Verdict", "Rules out", "What failed", "Controls"]
 
 
-def counted(records: list[Record]) -> str:
-    counts = Counter(record["verdict"] for record in records)
-    return ", ".join(f"`{verdict}`" + f" ×{n}" * (n > 1) for verdict, n in counts.items())
+def counted(cases: list[Case]) -> str:
+    counts = Counter("/".join(sorted({f"`{r['verdict']}`" for r in case})) for case in cases)
+    return ", ".join(verdicts + f" ×{n}" * (n > 1) for verdicts, n in counts.items())
 
 
 def ruled_out(kept: list[Record]) -> str:
@@ -39,32 +42,37 @@ def ruled_out(kept: list[Record]) -> str:
     return "; ".join(words)
 
 
-def failed(records: list[Record]) -> str:
-    slopes = [f" ({signed(r['slope'])})" if r.get("slope") is not None else "" for r in records]
-    return "; ".join(r["label"] + slope for r, slope in zip(records, slopes, strict=True))
+def wanted(record: Record) -> bool:
+    return record["verdict"] in (KEPT if record["role"] == "claim" else BROKEN)
 
 
-def table(records: list[Record]) -> str:
+def failure(case: Case) -> str:
+    slopes = [record["slope"] for record in case if record.get("slope") is not None]
+    misses = sum(not wanted(record) for record in case)
+    notes = [signed(statistics.mean(slopes))] if slopes else []
+    notes += [f"on {misses} of {len(case)} seeds"] * (misses < len(case))
+    name = "control " * (case[0]["role"] == "control") + case[0]["label"]
+    return name + f" ({', '.join(notes)})" * bool(notes)
+
+
+def table(runs: list[list[Record]]) -> str:
     statements = defaultdict(list)
-    for record in records:
-        if record["role"] != "observation":
-            statements[record["title"], record["source"]].append(record)
+    for case in zip(*runs, strict=True):
+        if case[0]["role"] != "observation":
+            statements[case[0]["title"], case[0]["source"]].append(case)
     lines = [f"| {' | '.join(COLUMNS)} |", "|---" * len(COLUMNS) + "|"]
     for (title, source), own in statements.items():
-        claims, controls = ([r for r in own if r["role"] == role] for role in ("claim", "control"))
-        kept = [record for record in claims if record["verdict"] in KEPT]
-        unmet = [r for r in claims if r["verdict"] not in KEPT]
-        unmet += [
-            r | {"label": f"control {r['label']}"} for r in controls if r["verdict"] not in BROKEN
-        ]
+        claims, controls = ([c for c in own if c[0]["role"] == r] for r in ("claim", "control"))
+        kept = [record for case in claims if all(map(wanted, case)) for record in case]
+        unmet = "; ".join(failure(case) for case in claims + controls if not all(map(wanted, case)))
         texts = [*map(markdown, (title, source)), counted(claims), ruled_out(kept)]
-        lines.append(f"| {' | '.join([*texts, markdown(failed(unmet)), counted(controls)])} |")
+        lines.append(f"| {' | '.join([*texts, markdown(unmet), counted(controls)])} |")
     return "\n".join(lines)
 
 
 if __name__ == "__main__":
+    studies = defaultdict(list)
     for path in map(Path, sys.argv[1:]):
-        study = path.parent.name.rpartition("-")[0]
-        print(
-            f"### [{study}](../pipelines/{study}.yaml)\n\n{table(json.loads(path.read_text()))}\n"
-        )
+        studies[path.parent.name.rpartition("-")[0]].append(json.loads(path.read_text()))
+    for study, runs in studies.items():
+        print(f"### [{study}](../pipelines/{study}.yaml)\n\n{table(runs)}\n")
