@@ -182,20 +182,18 @@ def epsilon_greedy(n: int) -> Contest:
 
 # By name: the problem and the cells on each axis
 GRIDS: dict[str, tuple[Callable[[], Any], int]] = {
-    "control d=2, 16² cells": (partial(Control, 2), 16),
     "control d=3, 12³ cells": (partial(Control, 3), 12),
-    "control d=2, γ=0.999, 32² cells": (partial(Control, 2, 0.999), 32),
+    "control d=2, γ=0.999, 64² cells": (partial(Control, 2, 0.999), 64),
     "control d=2, slowly mixing, 32² cells": (partial(Control, 2, 0.999, state_noise=0.02), 32),
-    "control d=2, 5 actions, 32² cells": (partial(Control, 2, n_actions=5), 32),
     "control d=2, 20 actions, 32² cells": (partial(Control, 2, n_actions=20), 32),
-    "unbounded d=2, 32² cells": (Unbounded, 32),
+    "unbounded d=2, 64² cells": (Unbounded, 64),
     "a user's, 32² cells": (partial(peers.UsersEnv, 0.3), 32),
     "a user's random walk, 32² cells": (partial(peers.UsersEnv, 0.0), 32),
 }
 # By name: the arrays for n states, γ, and n
 TABLES: dict[str, tuple[Callable[[int], Arrays], float, int]] = {
-    "dense, 5 actions": (lambda n: random_chain(n, 5, n), 0.9, 500),
-    "sparse, 20 actions, γ=0.999": (partial(random_chain, 5, 20), 0.999, 500),
+    "dense, 5 actions": (lambda n: random_chain(n, 5, n), 0.9, 1000),
+    "sparse, 20 actions, γ=0.999": (partial(random_chain, 5, 20), 0.999, 2000),
     "slowly mixing, γ=0.999": (partial(corridor, False), 0.999, 2000),
     "slowly mixing and episodic, γ=0.999": (partial(corridor, True), 0.999, 2000),
     "FrozenLake, γ=0.99": (lake, 0.99, 1600),
@@ -240,6 +238,7 @@ CASES = [
         for name, (make, gamma, n) in TABLES.items()
     ),
     Case("truth: table, sparse with forbidden actions", sparse_truth, 200_000),
+    # Under a millisecond, like the short trajectory, but every task calls it at every size.
     Case("policy loss: control d=2, 32² cells", policy_loss, 32, grows=False),
     *(
         Case(f"trajectory: {name}", partial(trajectory, make, peer, loop, "uniform"), n)

@@ -192,7 +192,7 @@ CASES = [
         for dim, size in [(1, 2**22), (2, 2**18)]
     ),
     Case("offline kNN, d = 2, half at one state", partial(offline, _atom, tied=True), 2**15),
-    Case("offline kNN, d = 2, small", partial(offline, _control(2)), 1000),
+    Case("offline kNN, d = 2, small", partial(offline, _control(2)), 2000),
     *(
         Case(f"offline kNN, d = {dim}, all peers", partial(offline, _control(dim)), size)
         for dim, size in [(1, 2**14), (2, 2**15), (8, 2**15)]

@@ -251,43 +251,32 @@ def both(name, prepare, small, large, **options):
 
 
 CASES = [
-    *(
-        Case(
-            f"response, ε = {e}, general solvers",
-            partial(one_response, GENERAL, e),
-            500,
-            20,
-        )
-        for e in (0.3, 0.03)
-    ),
+    Case("response, ε = 0.03, general solvers", partial(one_response, GENERAL, 0.03), 500, 20),
     Case(
         "response, a user's kernel, general solvers",
         partial(one_response, GENERAL, 0.1, kernel=peers.laplacian),
         500,
         20,
     ),
-    *both("response, ε = 0.1", partial(one_response, SPECTRAL, 0.1), 100, 2000),
-    *both("sphere spectrum, d = 3", partial(sphere_spectrum, 3), 10_000, 1_000_000),
-    Case("sphere spectrum, d = 20", partial(sphere_spectrum, 20), 10**9),
-    *both("sphere complexity", sphere_complexity, 100, 10_000),
-    *both(
-        "sample spectrum, Laplacian", partial(sample_spectrum, KERNEL, peers.laplacian), 200, 2000
-    ),
+    Case("response, ε = 0.1", partial(one_response, SPECTRAL, 0.1), 2000),
+    Case("sphere spectrum, d = 3", partial(sphere_spectrum, 3), 1_000_000),
+    Case("sphere complexity", sphere_complexity, 10_000),
+    Case("sample spectrum, Laplacian", partial(sample_spectrum, KERNEL, peers.laplacian), 2000),
     Case(
         "sample spectrum, Gaussian",
         partial(sample_spectrum, Gaussian(), peers.gaussian),
         2000,
     ),
-    *both("power function", partial(on_design, "power_function"), 100, 1500),
-    *both("worst L² error", partial(on_design, "worst_l2_error"), 100, 800),
-    *both("greedy design", greedy_design, 100, 1000),
-    *both("occupancy", occupancy, 30, 600),
-    *both("Π-norm", pi_norm, 30, 600),
-    *both("greedy loss", greedy_loss, 30, 600),
+    Case("power function", partial(on_design, "power_function"), 1500),
+    Case("worst L² error", partial(on_design, "worst_l2_error"), 800),
+    Case("greedy design", greedy_design, 1000),
+    Case("occupancy", occupancy, 600),
+    Case("Π-norm", pi_norm, 600),
+    Case("greedy loss", greedy_loss, 600),
     *both("closure", closure, 25, 300),
     *(
         Case(f"exact {name}", partial(enumerated, name), 4, grows=False)
-        for name in ("concentration", "response", "complexity")
+        for name in ("response", "complexity")
     ),
     Case(
         "bracketed concentration",
@@ -304,9 +293,9 @@ CASES = [
         partial(bracketed, theory.perturbational_complexity, (KERNEL, 0.1)),
         100,
     ),
-    *both("fit in a kernel's ball", kernel_fit, 200, 2000),
+    Case("fit in a kernel's ball", kernel_fit, 2000),
     *both("fit in the Barron ball", network_fit, 200, 5000),
-    *both("maximiser on the sphere", maximiser, 3, 20, grows=False),
-    *both("fitted reward on the walk", fitted_reward, 200, 50_000),
-    *both("steps of the walk", walk, 1000, 1_000_000),
+    Case("maximiser on the sphere", maximiser, 20, grows=False),
+    Case("fitted reward on the walk", fitted_reward, 50_000),
+    Case("steps of the walk", walk, 1_000_000),
 ]
