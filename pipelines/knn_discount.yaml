@@ -3,7 +3,8 @@ about: >-
   Where actions tie, the maximum of their noisy values is too high at every step, and that bias adds
   up over the horizon. So this takes the hardest gap between two actions, at one T. The paper bounds
   the growth, and leaves open whether its exponents are needed. The controls shrink k by √(1−γ),
-  which adds a quarter to the exponent.
+  which adds a quarter to the exponent. Q* itself grows as 1/(1−γ), and so does the error of a learner
+  that ignores the future. No slope tells that from the offline method, so the level is checked too.
 set:
   env: tied
   env.dim: 1
@@ -19,6 +20,7 @@ arms:
   offline_small_k: {set: {algo: knn_offline, algo.k_scale: &less "${calc:'sqrt(1 - ${env.gamma})'}"}}
   online: {set: {algo: knn_online}}
   online_small_k: {set: {algo: knn_online, algo.k_scale: *less}}
+  myopic: {set: {algo: knn_offline, algo.gamma: 0}, grid: {env.gap: [0]}}
 claims:
   - &offline
     title: Offline sup error grows at most as 1/(1−γ)
@@ -49,6 +51,20 @@ claims:
     source: our derivation
     metric: mean_error
     bound: tight
+  - &level
+    title: Where actions tie, the offline sup error is within T^(−1/(d+2))/(1−γ)
+    source: our derivation, as Zhao and Lai's (26) with a constant of 1 and no logarithm
+    arms: offline
+    controls: myopic
+    only: env.gap == 0
+    metric: sup_error
+    axis: 1 / (1 - env.gamma)
+    at_most: size ** (-1 / (env.dim + 2)) / (1 - env.gamma)
+  - <<: *level
+    title: Where actions tie, the online sup error is within T^(−1/(d+2))·(1−γ)^(−(d+3)/(d+2))
+    source: our derivation, as Zhao and Lai's (32) with a constant of 1 and no logarithm
+    arms: online
+    at_most: (size * (1 - env.gamma) ** (env.dim + 3)) ** (-1 / (env.dim + 2))
 observations:
   - title: With a clear best action, the error grows more slowly
     arms: [offline, online]
