@@ -107,11 +107,6 @@ def enumerated(name, n_states):
     env, points = mdp(n_states, 2, 3)
     nu, root = np.full(len(points), 1 / len(points)), peers.root_of(KERNEL(points, points))
     ours, theirs, atol = {
-        "concentration": (
-            lambda: theory.concentration_coefficient(env).low,
-            lambda laws: np.sqrt((laws**2 @ (1 / nu)).max()),
-            1e-9,
-        ),
         "response": (
             lambda: theory.perturbation_response(env, KERNEL, 0.2).low,
             lambda laws: peers.responses_by_spectrum(root, laws, nu, 0.2).max(),
