@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from rlfa_bench import Results
+
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
 PAGES = {
@@ -56,3 +58,43 @@ def test_every_algorithm_theorem_and_study_has_a_row():
     assert named >= {f"{kind} {i + 1}" for kind, count in counts.items() for i in range(count)}
     studies = {name for row in ROWS for name, _ in LINK.findall(row[-1])}
     assert studies == {path.stem for path in (ROOT / "pipelines").glob("*.yaml")}
+
+
+def names_in(cell):
+    return set(re.findall(r"`([\w.]+)`", cell))
+
+
+def reference(heading):
+    """The rows of one table of the reference."""
+    section = PAGES[DOCS / "reference.md"].split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return [line.split(" | ") for line in section.splitlines() if line.startswith("| `")]
+
+
+@pytest.mark.parametrize("module", ["rlfa_bench", "rlfa_bench.theory"])
+def test_the_reference_has_all_that_a_package_exports(module):
+    listed = {name for row in reference(f"`{module}`") for name in names_in(row[0])}
+    package = pkgutil.resolve_name(module)
+    assert listed == set(package.__all__)
+    assert listed <= set(dir(package)), "or a notebook would not complete them"
+
+
+def test_the_reference_has_all_that_results_offer():
+    listed = {name for row in reference("`Results`") for name in names_in(row[0])}
+    offered = {name for name in vars(Results) if not name.startswith("_")}
+    assert listed == offered - {"command", "provenance", "tracked"}
+
+
+def test_the_reference_has_all_that_the_manual_and_examples_import():
+    listed = {
+        f"rlfa_bench.{module}:{name}"
+        for row in reference("Other modules")
+        for module in names_in(row[0])
+        for name in names_in(row[1])
+    }
+    assert all(map(pkgutil.resolve_name, listed))
+    examples = [path.read_text("utf-8") for path in (ROOT / "examples").rglob("*.py")]
+    imports = re.findall(
+        r"from (rlfa_bench\.[\w.]+) import (\w+(?:, \w+)*)", "".join([*PAGES.values(), *examples])
+    )
+    assert imports
+    assert {f"{module}:{name}" for module, names in imports for name in names.split(", ")} <= listed
