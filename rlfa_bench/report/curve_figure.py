@@ -99,7 +99,7 @@ def curve_figure(panels: Sequence[Panel]) -> Figure:
 
 def _y_label(lines: Sequence[Trace]) -> str:
     first = lines[0].finding
-    is_one_quantity = len({line.curve.metric for line in lines}) == 1 and not _bound(first)
+    is_one_quantity = len({line.curve.metric for line in lines}) == 1
     name = wording.quantity(first) if is_one_quantity else "value"
     return first.check.y_label or name + " added per doubling" * shows_increments(first)
 
@@ -140,6 +140,8 @@ def _draw_values(axes: Axes, line: Trace, style: dict[str, Any]) -> None:
     x, centre, fitted = shown.x, shown.centre, shown.fitted
     # A wide interval runs off the axes: it is never cut short, and never squashes the curve.
     axes.fill_between(x, shown.low, shown.high, color=colour, alpha=0.18, linewidth=0)
+    if len(x) == 1:  # where a band would have no width
+        axes.vlines(x, shown.low, shown.high, color=colour, alpha=0.3, linewidth=5)
     if finding.rate is None:
         axes.plot(x, centre, color=colour, linestyle="-" if line.is_subject else "--")
     else:
@@ -151,7 +153,9 @@ def _draw_values(axes: Axes, line: Trace, style: dict[str, Any]) -> None:
         axes.plot(x[shown.overflowed][0], 0.97, "x", color=colour, transform=top)
     if (censored := line.curve.censored) is not None:
         axes.plot(x[censored > 0], centre[censored > 0], ls="", marker=ARROW_UP, ms=9, c=colour)
-    if bound := _bound(finding):
+    if (bound := _bound(finding)) and len(x) == 1:
+        axes.axhline(bound.shown.centre[0], color=colour, linestyle="--", linewidth=0.9)
+    elif bound:
         axes.plot(x, bound.shown.centre, linestyle="--", markersize=2, linewidth=0.9, **style)
     if finding.check.mark:
         axes.axvline(line.curve.constant(finding.check.mark), color=colour, linestyle=":")
@@ -213,6 +217,8 @@ def _finish(axes: Sequence[Axes], title: str, lines: Sequence[Trace]) -> None:
         axes[0].set_xscale("log")
         axes[0].set_xlim(*np.exp(_with_margins(np.log(x))))
         label_log_axis(axes[0].xaxis)
+    if x.min() == x.max():
+        axes[0].set_xticks(x[:1], [f"{x[0]:,.7g}"])
     # Zeros fall off a logarithmic axis, but a rate is only straight on one.
     is_rate = any(line.finding.rate for line in lines) and y.max() > 0
     if form != "logarithmic" and (is_rate or y.min() > 0):

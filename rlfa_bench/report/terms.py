@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rlfa_bench.analysis.findings import Finding
 from rlfa_bench.report.document import Block, Bullets, Heading, Text
+from rlfa_bench.report.wording import SYMBOLS
 
 ALWAYS = {
     "seed": "One independent repetition of a run. Intervals come from how seeds differ.",
@@ -11,6 +12,12 @@ ALWAYS = {
 RATES = {
     "slope": "Of the logarithm of the quantity against that of the size: the exponent of its rate.",
     "band": "The slopes that count as the claimed one.",
+}
+# By the key of an environment
+SETTINGS = {
+    "dim": "The dimension of the states, or of their features.",
+    "gamma": "The discount: how much a reward counts if it comes one step later.",
+    "horizon": "The number of steps in an episode.",
 }
 BY_USE = {
     "claim": "What a theorem says. It must be kept.",
@@ -28,6 +35,7 @@ BY_USE = {
     "fails": "The inequality or comparison is false.",
     "sup_error": "The largest distance of the estimated Q from the optimal Q*.",
     "mean_error": "The average distance of the estimated Q from the optimal Q*.",
+    "pair_error": "The distance of the estimated Q from Q*, averaged over states and actions.",
     "l2_error": "The root mean square distance of the estimated Q from the optimal Q*.",
     "policy_loss": "How much less the greedy policy earns than the best one.",
     "suboptimality": "How much less the learnt policy earns than the best one.",
@@ -38,6 +46,10 @@ BY_USE = {
 def terms(findings: Sequence[Finding]) -> Iterator[Block]:
     used = {word for f in findings for word in (f.role, f.verdict, f.curve.metric)}
     rates = RATES if any(finding.band for finding in findings) else {}
-    shown = ALWAYS | rates | {word: text for word, text in BY_USE.items() if word in used}
+    envs = [finding.curve.cell.config.get("env") for finding in findings]
+    keys = {key for env in envs if isinstance(env, dict) for key in env}
+    symbols = {SYMBOLS[key]: text for key, text in SETTINGS.items() if key in keys}
+    words = {word: text for word, text in BY_USE.items() if word in used}
+    shown = ALWAYS | symbols | rates | words
     yield Heading("Terms")
     yield Bullets([Text(text, f"{word}.") for word, text in shown.items()])
