@@ -3,9 +3,11 @@
 import doctest
 import pkgutil
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+from user_files import command
 
 from rlfa_bench import Results
 
@@ -98,3 +100,27 @@ def test_the_reference_has_all_that_the_manual_and_examples_import():
     )
     assert imports
     assert {f"{module}:{name}" for module, names in imports for name in names.split(", ")} <= listed
+
+
+@pytest.mark.parametrize("page", ["ground-truth", "gymnasium", "verdicts"])
+def test_short_programs_run(page):
+    blocks = re.findall(r"```python\n(.*?)```", PAGES[DOCS / f"{page}.md"], re.DOTALL)
+    assert blocks
+    for block in blocks:
+        exec(block, {})
+
+
+# The others need a user's own files, or a cluster.
+SWEEPS = {
+    line: None
+    for page, text in PAGES.items()
+    if page.stem not in ("python", "your-code", "clusters")
+    for line in re.findall(r"^    python -m rlfa_bench ((?:-m |[\w.]+=).*)", text, re.MULTILINE)
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("line", SWEEPS)
+def test_sweeps_can_be_planned(line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert command(*shlex.split(line, comments=True), "--dry-run") == 0
