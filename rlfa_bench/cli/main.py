@@ -10,7 +10,9 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import NoReturn
 
+from rlfa_bench.cli import windows
 from rlfa_bench.core.garbage import collect_less
+from rlfa_bench.core.spelling import spell_out_on_streams
 
 COMMANDS = {
     "verify": "run studies, and exit with 1 if a claim fails or a control passes",
@@ -26,6 +28,8 @@ SECONDS_TO_STOP = 15
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None and sys.platform == "win32":
+        words = list(windows.expanded(words))
     command = words.pop(0) if words and words[0] in COMMANDS else "sweep"
     stopped_by: list[int] = []
 
@@ -41,8 +45,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         collect_less()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
+        spell_out_on_streams()
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace", line_buffering=True)
+            sys.stdout.reconfigure(line_buffering=True)
     try:
         return int(importlib.import_module(f"rlfa_bench.cli.{command}").main(words))
     except Exception as error:

@@ -15,6 +15,7 @@ from rlfa_bench.analysis.findings import Finding
 from rlfa_bench.analysis.results import CellResults
 from rlfa_bench.analysis.study import Study
 from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.spelling import printable
 from rlfa_bench.report import wording
 from rlfa_bench.report.provenance import provenance
 from rlfa_bench.report.tables import results_frame
@@ -108,7 +109,7 @@ class Results:
         return place / "report.html"
 
     def __repr__(self) -> str:
-        return f"{self.study.title}\n{verdict_table(self.findings)}".strip()
+        return printable(f"{self.study.title}\n{verdict_table(self.findings)}".strip())
 
     def _repr_html_(self) -> str:
         header, *rows = verdict_rows(self.findings)

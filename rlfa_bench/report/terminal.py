@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rlfa_bench.analysis.findings import Finding
+from rlfa_bench.core.spelling import printable
 from rlfa_bench.report import wording
 
 MOST_ROWS = 40
@@ -34,5 +35,6 @@ def verdict_rows(findings: Sequence[Finding]) -> list[list[str]]:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    rows = [[*map(printable, row)] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
