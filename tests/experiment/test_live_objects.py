@@ -183,6 +183,24 @@ def test_a_module_counts_and_travels_as_it_is_in_memory(tmp_path, monkeypatch):
     assert parcel.opened()["value"]() == 1
 
 
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="needs Python 3.15")
+def test_lazy_imports_frozendicts_and_sentinels_count_and_travel():
+    cell = """
+lazy import colorsys
+lazy from math import tau
+UNSET, RATES = sentinel("UNSET"), frozendict(slow=1)
+def thing(rate=UNSET):
+    return RATES["slow"] * tau * colorsys.ONE_THIRD if rate is UNSET else rate"""
+    function = run_cell(cell)
+    before, parcel = digest(function), sent(function)
+    assert parcel.opened()["value"]() == function() == pytest.approx(2 * np.pi / 3)
+    assert digest(function) == before == digest(run_cell(cell))
+    for old, new in [("slow=1", "slow=2"), ("import tau", "import pi as tau")]:
+        assert digest(run_cell(cell.replace(old, new))) != before
+    absent = cell.replace("import colorsys", "import no_such_module as colorsys")
+    assert digest(run_cell(absent)) == digest(run_cell(absent)) != before
+
+
 def test_descriptions_are_json_and_tell_namesakes_apart():
     config = {
         "_target_": partial(np.clip, a_min=0.5),

@@ -200,6 +200,12 @@ KINDS = {
         database,
         "data.db changed",
     ),
+    "database by its address": (
+        "sqlite3.connect(ADDRESS, uri=True).execute('PRAGMA user_version').fetchone()[0]",
+        "ADDRESS = Path.cwd().as_uri() + '/d%61ta.db?mode=ro'",
+        database,
+        "data.db changed",
+    ),
     "missing": ("1 + os.path.exists('flag')", "", second("flag"), "flag has appeared"),
     "listing": ("len(os.listdir('in'))", "", numbered("in/{}"), "files in/* changed"),
     "glob": ("len(glob.glob('*.csv'))", "", numbered("{}.csv"), "files *.csv changed"),
@@ -232,6 +238,20 @@ KINDS = {
     "requirement": ("gadget.VALUE", "import gadget", required, "engine_room went from"),
     "edited library": ("gadget.VALUE", "import gadget", edited_in_place, "gadget changed"),
 }
+if sys.version_info >= (3, 15):
+    KINDS |= {
+        "lazy module": ("X", "lazy from helper import X", file("helper.py", "X = {}"), "helper"),
+        "file at a lazy import": (
+            "X",
+            "lazy from helper import X",
+            lambda lab, n: [
+                lab.write("helper.py", "X = open('data.txt').read()"),
+                file("data.txt")(lab, n),
+            ],
+            "data.txt changed",
+        ),
+        "lazy library": ("gadget.VALUE", "lazy import gadget", installed("{}.0"), "gadget went"),
+    }
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -263,6 +283,36 @@ def test_a_variable_is_seen_and_its_value_is_neither_stored_nor_said(lab, monkey
     assert "the environment variable PRICE" in lab.said
     stored = [path.read_text() for path in lab.store.output_dir.rglob("*.json")]
     assert "hunter" not in lab.said + "".join(stored)
+
+
+@pytest.mark.parametrize(
+    "asking",
+    [
+        "Path('flag').exists()",
+        "os.path.isfile('flag')",
+        "os.path.isdir('flag')",
+        "bool(sys.audit('_winapi.CopyFile2', 'flag', 'copy', 0))",
+    ],
+)
+def test_what_windows_does_in_c_is_seen(lab, monkeypatch, asking):
+    for name in ("exists", "isfile", "isdir"):
+        monkeypatch.setattr(os.path, name, without_os_stat(getattr(os.path, name)))
+    lab.probe(f"1 + {asking}")
+    assert lab.run() == [1, 1]
+    lab.write("flag", "")
+    lab.run()
+    assert "flag has appeared" in lab.said
+
+
+def without_os_stat(function, stat=os.stat):
+    def asked(path):
+        hooked, os.stat = os.stat, stat
+        try:
+            return function(path)
+        finally:
+            os.stat = hooked
+
+    return asked
 
 
 def test_an_editable_package_with_a_finder_of_its_own(lab, monkeypatch):

@@ -4,6 +4,7 @@ The user's functions, classes and modules count by their code and by all that it
 of libraries count by name. Other objects count by what pickle would save of them.
 """
 
+import builtins
 import copyreg
 import dis
 import hashlib
@@ -11,6 +12,7 @@ import io
 import logging
 import sys
 import threading
+import types
 import uuid
 import weakref
 from collections.abc import Iterator
@@ -26,6 +28,9 @@ from rlfa_bench.core.sources import PACKAGE, is_users, top_level
 SCALARS = frozenset({type(None), bool, int, float, complex, str, type(...), type(NotImplemented)})
 LOCKS = (type(threading.Lock()), type(threading.RLock()))
 CACHED_FUNCTION = type(cache(len))
+# Python 3.15 has these.
+LAZY_IMPORT: Any = getattr(types, "LazyImportType", None)
+SENTINEL: Any = getattr(builtins, "sentinel", None)
 # Their state is no part of what a computation gives.
 INERT = (*LOCKS, logging.Logger, weakref.WeakKeyDictionary, weakref.WeakSet)
 # What Python keeps in a class or module for itself
@@ -53,6 +58,11 @@ class Content:
             return uuid.uuid4().hex[:20]
 
     def _of(self, thing: Any) -> bytes:
+        if type(thing) is LAZY_IMPORT:  # the same before its first use as after it
+            try:
+                thing = thing.resolve()
+            except Exception:
+                thing = repr(thing)
         if type(thing) in SCALARS:
             return (hex(thing) if type(thing) is int else repr(thing)).encode()
         if id(thing) not in self._known:

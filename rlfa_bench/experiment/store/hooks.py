@@ -106,7 +106,9 @@ def _open(listener: Listener, frame: FrameType, path: Any, mode: Any, flags: int
 def _database(listener: Listener, frame: FrameType, path: Any) -> None:
     name = os.fsdecode(path)
     if name.startswith("file:"):
-        name = name.removeprefix("file:").partition("?")[0]
+        from urllib.request import url2pathname
+
+        name = url2pathname(name, require_scheme=True)
     _open(listener, frame, name, None, os.O_RDWR)
 
 
@@ -147,6 +149,11 @@ def _change(listener: Listener, frame: FrameType, path: Any, *_: Any) -> None:
 
 def _rename(listener: Listener, frame: FrameType, old: Any, new: Any, *_: Any) -> None:
     _change(listener, frame, old)
+    _change(listener, frame, new)
+
+
+def _copy_file(listener: Listener, frame: FrameType, old: Any, new: Any, *_: Any) -> None:
+    listener.reads("file", os.fsdecode(old), frame)
     _change(listener, frame, new)
 
 
@@ -237,6 +244,7 @@ AUDITED: dict[str, Callable[..., None]] = {
     "os.remove": _change,
     "os.rmdir": _change,
     "os.rename": _rename,
+    "_winapi.CopyFile2": _copy_file,
     "os.putenv": _set,
     "os.unsetenv": _set,
     "import": _import_extension,
@@ -245,6 +253,8 @@ AUDITED: dict[str, Callable[..., None]] = {
 WRAPPED: dict[tuple[Any, str], Callable[..., None]] = {
     (os, "stat"): _stat,
     (os, "access"): _stat,
+    # On Windows these do not go through os.stat.
+    **{(os.path, name): _stat for name in ("exists", "isfile", "isdir")},
     (type(os.environ), "__getitem__"): _get,
     (type(os.environ), "__iter__"): _copy,
     (builtins, "__import__"): _import_statement,

@@ -17,7 +17,13 @@ import numpy as np
 
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.sources import is_users
-from rlfa_bench.experiment.store.content import CACHED_FUNCTION, LOCKS, Content
+from rlfa_bench.experiment.store.content import (
+    CACHED_FUNCTION,
+    LAZY_IMPORT,
+    LOCKS,
+    SENTINEL,
+    Content,
+)
 
 PLAIN = (type(None), bool, int, float, str)
 # cloudpickle keeps one list for the whole process of the modules that it sends by value.
@@ -132,7 +138,25 @@ class _Pickler(cloudpickle.Pickler):
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         if type(thing) in LOCKS:
             return _lock, (type(thing) is LOCKS[1],)
+        if type(thing) is LAZY_IMPORT:
+            return _itself, (thing.resolve(),)
+        if type(thing) is SENTINEL and _goes_by_value(thing.__module__):
+            return _sentinel, (thing.__name__, repr(thing), thing.__module__)
         return super().reducer_override(thing)
+
+
+def _goes_by_value(module: str) -> bool:
+    return module in ("__main__", *cloudpickle.list_registry_pickle_by_value())
+
+
+def _itself(thing: Any) -> Any:
+    return thing
+
+
+def _sentinel(name: str, shown: str, module: str) -> Any:
+    made = SENTINEL(name, repr=shown)
+    made.__module__ = module
+    return made
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:

@@ -268,7 +268,8 @@ class Observer:
 
     def _path(self, given: str) -> str:
         whole = Path(os.path.abspath(given))  # noqa: PTH100
-        if whole.is_relative_to(self._root) or not Path(given).is_absolute():
+        is_near = not Path(given).is_absolute() and whole.drive == self._root.drive
+        if is_near or whole.is_relative_to(self._root):
             return Path(os.path.relpath(whole, self._root)).as_posix()
         return whole.as_posix()
 
