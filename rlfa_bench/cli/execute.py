@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rlfa_bench.analysis.results import describe
-from rlfa_bench.cli.provenance import typed_command
 from rlfa_bench.experiment.config.parts import build
 from rlfa_bench.experiment.credentials import redacted
 from rlfa_bench.experiment.execution import work_ahead
 from rlfa_bench.experiment.plan import Plan
 from rlfa_bench.experiment.runner import Runner, distinct, missing_seeds
 from rlfa_bench.experiment.settings import RunSettings
+from rlfa_bench.experiment.shell import typed_command
 from rlfa_bench.experiment.store.records import Store
 from rlfa_bench.experiment.tracking.mlflow_store import chosen_address
 from rlfa_bench.report.results import Results

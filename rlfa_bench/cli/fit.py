@@ -16,8 +16,8 @@ def main(arguments: list[str]) -> int:
     import pyarrow
     from tqdm import tqdm
 
-    from rlfa_bench.cli.provenance import typed_command
     from rlfa_bench.core import checks
+    from rlfa_bench.experiment.shell import typed_command
     from rlfa_bench.logs.held_out import held_out_skill
     from rlfa_bench.logs.model import MODEL_FILE, fit_model
     from rlfa_bench.logs.states import read_states

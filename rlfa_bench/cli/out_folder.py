@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from rlfa_bench.core.files import patiently
+
 REPORT_FILES = ("report.html", "report.md")
 
 
@@ -31,7 +33,7 @@ def staged(
             for target in targets:
                 target.parent.mkdir(exist_ok=True)
             for path, target in zip(files, targets, strict=True):
-                path.replace(target)
+                patiently(path.replace, target)
     except BaseException:
         with contextlib.suppress(OSError):
             for folder in new_folders:

@@ -15,7 +15,7 @@ def main(arguments: list[str]) -> int:
         parser.error("--control needs --expect or --ratio")
 
     from rlfa_bench.api import judge
-    from rlfa_bench.cli.provenance import typed_command
+    from rlfa_bench.experiment.shell import typed_command
     from rlfa_bench.logs.error_claims import check_of_options
     from rlfa_bench.report import wording
     from rlfa_bench.report.terminal import verdict_table

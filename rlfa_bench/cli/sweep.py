@@ -66,7 +66,7 @@ def main(arguments: list[str]) -> int:
 
     from rlfa_bench.api import Caller, run
     from rlfa_bench.cli.execute import dry_run, exit_status, tell
-    from rlfa_bench.cli.provenance import typed_command
+    from rlfa_bench.experiment.shell import typed_command
 
     if options.dry_run:
         plan, settings = plan_sweep(configs, overrides)

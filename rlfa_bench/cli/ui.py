@@ -57,6 +57,7 @@ def main(arguments: list[str]) -> int:
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
+        errors="replace",
     )
     try:
         last_lines: deque[str] = deque(maxlen=10)

@@ -22,12 +22,12 @@ def main(arguments: list[str]) -> int:
 
     from rlfa_bench.api import Caller, verify
     from rlfa_bench.cli.execute import dry_run, exit_status, tell
-    from rlfa_bench.cli.provenance import typed_command
     from rlfa_bench.experiment.config.configs import Configs
     from rlfa_bench.experiment.config.overrides import parse_overrides
     from rlfa_bench.experiment.config.study_files import built_in_studies
     from rlfa_bench.experiment.execution import work_is_kept
     from rlfa_bench.experiment.plan import plan_studies
+    from rlfa_bench.experiment.shell import typed_command
     from rlfa_bench.report.index import write_index
     from rlfa_bench.report.wording import sentence, stated, tally
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 import time
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +12,18 @@ from pathlib import Path
 PARTIAL_SUFFIX = ".partial"
 # Some file systems keep times this coarsely, so a newer file may change and keep its times.
 SETTLED_SECONDS = 2
+PAUSES = (0.01, 0.03, 0.1, 0.3, 1)
+
+
+def patiently[**Given, Result](
+    action: Callable[Given, Result], *arguments: Given.args, **options: Given.kwargs
+) -> Result:
+    """Windows refuses to move a file while anyone has it open, as a virus scanner briefly does."""
+    for pause in PAUSES:
+        with suppress(PermissionError):
+            return action(*arguments, **options)
+        time.sleep(pause)
+    return action(*arguments, **options)
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -21,7 +34,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        patiently(partial.replace, path)
     except OSError as error:
         # A write that fails names no file, and a rename names the partial one.
         raise OSError(error.errno, error.strerror, str(path)) from None

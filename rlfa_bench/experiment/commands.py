@@ -1,7 +1,6 @@
 """The command that runs one cell of a grid on its own."""
 
 import re
-import shlex
 from contextlib import suppress
 from functools import reduce
 from operator import getitem
@@ -12,7 +11,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 
 from rlfa_bench.experiment.cells import RUN_SETTINGS
 from rlfa_bench.experiment.config.configs import Configs, Overrides
-from rlfa_bench.experiment.credentials import redacted
+from rlfa_bench.experiment.shell import typed_command
 
 _BARE = re.compile(r"(?!(null|true|false|inf|nan)$)[a-z_][\w./-]*", re.IGNORECASE | re.ASCII)
 
@@ -32,7 +31,7 @@ def command_for(configs: Configs, overrides: Overrides, config: dict[str, Any]) 
     except TypeError:
         return ""
     words += [f"--config-dir={folder}" for folder in configs.folders[1:]]
-    return shlex.join(["python", "-m", "rlfa_bench", *map(redacted, words)])
+    return typed_command(words)
 
 
 def _typed(value: Any) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rlfa_bench.core.garbage import collect_less
 from rlfa_bench.experiment.collect import cell_results
-from rlfa_bench.experiment.engines.pool import Pool
+from rlfa_bench.experiment.engines.pool import Pool, awaited
 from rlfa_bench.experiment.plan import Plan
 from rlfa_bench.experiment.store.records import Store
 from rlfa_bench.experiment.tracking.tracker import Tracker
@@ -50,7 +50,7 @@ def publish(
     else:
         with closing(Pool(workers)) as pool:
             for report in [pool.submit(_write_report, each, at) for at, each in results.items()]:
-                report.result()
+                awaited(report)
     if attach_reports:
         with _tracking_may_fail(results.values()):
             attach_reports()

@@ -4,19 +4,22 @@ In a shared executor one death breaks every call in flight. Here it names its ow
 call past its time limit can be stopped alone.
 """
 
+import multiprocessing
 import os
 import signal
 import sys
 import threading
-import time
 import warnings
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from multiprocessing import resource_tracker
 from typing import Any
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from joblib.externals.loky.backend import resource_tracker as loky_resource_tracker
+
+from rlfa_bench.core.spelling import spell_out_on_streams
 
 # Matrix libraries round differently with more threads, so they get one, whatever the engine.
 ONE_THREAD = (
@@ -26,6 +29,9 @@ ONE_THREAD = (
     "VECLIB_MAXIMUM_THREADS",
 )
 IDLE_SECONDS = 600
+# Pipes and semaphores take about half of this for each worker.
+FILES_PER_WORKER = 40
+SPARE_FILES = 256
 QUIET_CLEAN_UP = "ignore:resource_tracker"
 
 
@@ -51,8 +57,12 @@ class Pool:
         if QUIET_CLEAN_UP not in sys.warnoptions:
             sys.warnoptions.append(QUIET_CLEAN_UP)
         # Started from a caller's thread, these fail if an import changes os.environ just then.
-        resource_tracker.ensure_running()
         loky_resource_tracker.ensure_running()
+        if sys.platform != "win32":
+            resource_tracker.ensure_running()
+            _allow_open_files(SPARE_FILES + FILES_PER_WORKER * size)
+        # Nothing is ever sent. However this process ends, its end of the pipe closes.
+        self._lifeline, self._held = multiprocessing.Pipe(duplex=False)
 
     def submit(
         self, function: Callable[..., Any], *arguments: Any, time_limit: float | None = None
@@ -85,7 +95,7 @@ class Pool:
                         max_workers=1,
                         timeout=IDLE_SECONDS,
                         initializer=_settle_in,
-                        initargs=(os.getpid(), self._folder),
+                        initargs=(self._lifeline, self._folder),
                         env=self._environment,
                     )
                 call = self._executors[caller].submit(function, *arguments)
@@ -105,16 +115,33 @@ class Pool:
             executor.shutdown(kill_workers=True)
 
 
-def _settle_in(parent: int, folder: str | None) -> None:
+def awaited[Result](future: Future[Result]) -> Result:
+    """On Windows, Ctrl-C does not end a wait that has no limit."""
+    while not future.done():
+        wait([future], timeout=0.5)
+    return future.result()
+
+
+def _allow_open_files(needed: int) -> None:
+    """macOS allows 256 unless asked, and Linux often 1,024: too few for a large machine."""
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft < needed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(needed, hard), hard))
+
+
+def _settle_in(lifeline: Any, folder: str | None) -> None:
     # Ctrl-C reaches the whole process group; the parent alone decides what stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    spell_out_on_streams()
     if folder:
         os.chdir(folder)
         sys.path.insert(0, folder)
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_with, args=(lifeline,), daemon=True).start()
 
 
-def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.25)
+def _exit_with(lifeline: Any) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
     os._exit(1)

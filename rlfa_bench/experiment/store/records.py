@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.core.files import write_atomically
+from rlfa_bench.core.files import patiently, write_atomically
 from rlfa_bench.experiment.cells import Cell
 from rlfa_bench.experiment.plan import Plan
 from rlfa_bench.experiment.store.agreement import Agreement
@@ -46,7 +46,7 @@ class Store:
         given["parts"] = readable(task.parts, tagged=False)
         _write(path, task=given, outcome=vars(outcome))
         if not outcome.failure:
-            self._path(task.cell, task.number, failed=True).unlink(missing_ok=True)
+            patiently(self._path(task.cell, task.number, failed=True).unlink, missing_ok=True)
 
     def result(self, cell: str, number: int) -> Outcome | None:
         """None if it is missing or damaged."""
@@ -94,7 +94,7 @@ class Store:
             shutil.rmtree(place, ignore_errors=True)
             place.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):  # another run was quicker
-                (self._tasks / cell).rename(place / uuid.uuid4().hex[:8])
+                patiently((self._tasks / cell).rename, place / uuid.uuid4().hex[:8])
 
     def forget_truth(self, scope: str) -> None:
         shutil.rmtree(self.truth_folder / scope, ignore_errors=True)
@@ -134,7 +134,7 @@ def _write(path: Path, **content: Any) -> None:
 
 def _read(path: Path, newest: int = FORMAT) -> Any:
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(patiently(path.read_bytes))
         version = content["format"]
     except FileNotFoundError, ValueError, KeyError, TypeError:
         return None

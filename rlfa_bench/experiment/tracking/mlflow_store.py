@@ -15,6 +15,8 @@ from typing import Any
 
 from filelock import FileLock
 
+from rlfa_bench.core.files import patiently
+
 QUIET = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
@@ -36,12 +38,9 @@ def chosen_address() -> str | None:
 
 
 def database_address(path: Path) -> str:
-    """SQLAlchemy 2.1 unquotes a path and 2.0 does not, so SQLite gets a URI to unquote itself."""
     from sqlalchemy import URL
 
-    options = {"uri": "true", "timeout": "120"}
-    # Naming the driver stops MLflow from making a folder named after the URI.
-    return str(URL.create("sqlite+pysqlite", database=path.absolute().as_uri(), query=options))
+    return str(URL.create("sqlite", database=str(path.absolute()), query={"timeout": "120"}))
 
 
 def artifact_root(output_dir: Path) -> str:
@@ -126,7 +125,7 @@ def _refuse_if_newer(message: str, other_remedy: str) -> None:
 
 
 def _set_aside(database: Path) -> None:
-    aside = database.rename(database.with_name(f"damaged-{int(time.time())}-{DATABASE}"))
+    aside = patiently(database.rename, database.with_name(f"damaged-{int(time.time())}-{DATABASE}"))
     print(
         f"MLflow's database was damaged and is now {aside}. "
         "`report` logs earlier runs to the new one.",
@@ -149,4 +148,4 @@ def _create_if_missing(database: Path, scratch: Path) -> None:
         MlflowClient(database_address(unfinished))
     finally:
         del os.environ[POOL]
-    unfinished.replace(database)
+    patiently(unfinished.replace, database)

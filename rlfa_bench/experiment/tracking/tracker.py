@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from rlfa_bench.analysis.findings import Finding
-from rlfa_bench.experiment.engines.pool import Pool
+from rlfa_bench.experiment.engines.pool import Pool, awaited
 from rlfa_bench.experiment.plan import Plan
 from rlfa_bench.experiment.store.records import Store
 from rlfa_bench.experiment.tracking.content import cell_runs
@@ -55,8 +55,8 @@ class Tracker:
 
         def attach_reports() -> None:
             for folder in plans:
-                if own := [run for key, run in parents.result().items() if home[key] == folder]:
-                    self._submit(Writer.log_report, folder / "report.html", own).result()
+                if own := [run for key, run in awaited(parents).items() if home[key] == folder]:
+                    awaited(self._submit(Writer.log_report, folder / "report.html", own))
 
         return attach_reports
 
