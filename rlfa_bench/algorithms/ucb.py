@@ -1,6 +1,6 @@
 """Value iteration with a bonus: Algorithm 2 of Long and Han, https://arxiv.org/abs/2302.09703."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -31,9 +31,8 @@ def optimistic(table: Floats, values: Floats, beta: float, low: float, high: flo
             values[s] = max(values[s], q[s])
 
 
-class UCB:
-    """After each episode, for h = H, …, 1: regress r + max_a Q_{h+1}(S′, a) on (S, A) over all
-    episodes so far, add β times the bonus, and clip to [0, H]. Then play greedily.
+class UCBSettings:
+    """What both forms of the algorithm are given.
 
     Args:
         bonus: the function class of the regression, which gives the variances under the root.
@@ -44,7 +43,6 @@ class UCB:
 
     access = "episodic"
     size_label = "episodes K"
-    batch = 1
 
     def __init__(
         self,
@@ -59,7 +57,6 @@ class UCB:
         self.beta = None if beta is None else checks.number("beta", beta, 0, 1e100)
         self.epsilon = checks.number("epsilon", epsilon, 0, 1)
         self.epsilon_exponent = checks.number("epsilon_exponent", epsilon_exponent, least=0)
-        self._steps: list[TrackedStates] = []
 
     def memory(self, env: HorizonEnv, size: int) -> float:
         problem = Problem.of(env)
@@ -75,12 +72,23 @@ class UCB:
         )
         return needed
 
+    def beta_and_range(self, units: Units) -> tuple[float, float, float]:
+        low, high = units.value_range
+        return high - low if self.beta is None else self.beta, low, high
+
+
+class UCB(UCBSettings):
+    """After each episode, for h = H, …, 1: regress r + max_a Q_{h+1}(S′, a) on (S, A) over all
+    episodes so far, add β times the bonus, and clip to [0, H]. Then play greedily."""
+
+    batch = 1
+    _steps: Sequence[TrackedStates] = ()
+
     def begin(self, problem: Problem) -> None:
         self._problem, new_ridge = self.bonus.prepare(problem)
         self._units = Units.of(problem)
         self._episode, self._chance = 1, self.epsilon
-        low, high = self._units.value_range
-        self._beta_and_range = high - low if self.beta is None else self.beta, low, high
+        self._beta_and_range = self.beta_and_range(self._units)
         self._tracked = TrackedSteps(self._problem, new_ridge)
         self._steps = self._tracked.steps
         if problem.n_states is not None:

@@ -43,13 +43,17 @@ class GrowingLinearRidge:
     def __init__(self, dim: int, penalty: float) -> None:
         self._inverse = np.eye(dim) / penalty
         self._reward_sum, self._sums = np.zeros(dim), np.zeros((dim, 0))
-        self.weights, self.direction = np.zeros(dim), np.zeros(dim)
+        self._moments, self.weights, self.direction = np.zeros(dim), np.zeros(dim), np.zeros(dim)
 
     def update(self, point: Floats, reward: float, successor: int, values: Floats) -> None:
-        if len(values) > self._sums.shape[1]:
-            self._sums = with_room(self._sums, len(point), len(values))
-        state = self._inverse, self._reward_sum, self._sums, self.weights, self.direction
-        _update_linear(point, reward, successor, values, *state)
+        update_linear(point, reward, successor, values, *self.arrays(len(values)))
+
+    def arrays(self, successors: int) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats]:
+        """The last arguments of `update_linear`, with room for so many successors."""
+        if successors > self._sums.shape[1]:
+            self._sums = with_room(self._sums, len(self._sums), successors)
+        sums = self._reward_sum, self._sums, self._moments
+        return self._inverse, *sums, self.weights, self.direction
 
     def described(self, features: Floats) -> tuple[Floats, Floats]:
         return features, _quadratic_forms(self._inverse, features)
@@ -114,8 +118,8 @@ def with_room(array: Floats, *shape: int) -> Floats:
     return larger
 
 
-@compiled(fastmath={"reassoc", "contract"})
-def _dot(x: Floats, y: Floats) -> float:
+@compiled(fastmath={"reassoc", "contract"}, _nrt=False)
+def dot(x: Floats, y: Floats) -> float:
     total = 0.0
     for i in range(len(y)):
         total += x[i] * y[i]
@@ -129,12 +133,12 @@ def _quadratic_forms(matrix: Floats, features: Floats) -> Floats:
         point = features[state, a]
         for i in range(len(point)):
             if point[i]:
-                forms[state, a] += point[i] * _dot(matrix[i], point)
+                forms[state, a] += point[i] * dot(matrix[i], point)
     return forms
 
 
-@compiled()
-def _update_linear(
+@compiled(_nrt=False)
+def update_linear(
     point: Floats,
     reward: float,
     successor: int,
@@ -142,19 +146,21 @@ def _update_linear(
     inverse: Floats,
     reward_sum: Floats,
     sums: Floats,
+    moments: Floats,  # Σ φ·y
     weights: Floats,
     direction: Floats,
 ) -> None:
     dim = len(point)
-    moments = np.empty(dim)  # Σ φ·y
     for i in range(dim):
-        direction[i] = _dot(inverse[i], point)
+        direction[i] = dot(inverse[i], point)
         reward_sum[i] += reward * point[i]
         sums[i, successor] += point[i]
-        moments[i] = reward_sum[i] + _dot(sums[i], values)
-    direction /= np.sqrt(1 + _dot(direction, point))
+        moments[i] = reward_sum[i] + dot(sums[i], values)
+    length = np.sqrt(1 + dot(direction, point))
+    for i in range(dim):
+        direction[i] /= length
     for i in range(dim):
         row, factor = inverse[i], direction[i]
         for j in range(dim):
             row[j] -= factor * direction[j]  # Sherman and Morrison
-        weights[i] = _dot(row, moments)
+        weights[i] = dot(row, moments)

@@ -1,0 +1,6 @@
+defaults:
+  - lsvi_ucb
+  - _self_
+_target_: rlfa_bench.algorithms.ucb_compiled.CompiledUCB
+about:
+  text: lsvi_ucb in one compiled loop, for long runs on a table.
