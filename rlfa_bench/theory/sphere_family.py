@@ -71,5 +71,7 @@ def _solve(
     stiffness[-1] = min(spectrum.values[-1], masses[-1]) / epsilon**2
     inverse = 1 / balanced(masses[None], stiffness)[0]
     weights = inverse / np.sqrt(max(masses @ inverse**2, masses @ (stiffness * inverse**2)))
-    peak = HiddenPeak(kernel, dim, weights[-1], spectrum, (weights[-1] - weights[:-1]) * listed)
+    # A kernel of finite rank has nothing unlisted. Its weight is then vast, and would cancel badly.
+    rest = weights[-1] if masses[-1] > 1e-14 * spectrum.trace else 0.0
+    peak = HiddenPeak(kernel, dim, rest, spectrum, (rest - weights[:-1]) * listed)
     return Bracket.between(masses @ weights, high), peak

@@ -300,3 +300,10 @@ ENV = LinearMDP(horizon=2, n_states=3, n_actions=2, dim=2)
 def test_bad_input_is_refused_by_name(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("dim", [2, 5])
+def test_the_hidden_peak_of_a_kernel_of_finite_rank(dim):
+    points = SphereBandit(Linear(), dim).draw_actions(9, np.random.default_rng(0))
+    found = hidden_peak(Linear(), dim, 0.1)(points[0], points)
+    np.testing.assert_allclose(found, 0.1 * dim**0.5 * points @ points[0], atol=1e-12)
