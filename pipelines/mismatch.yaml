@@ -2,11 +2,11 @@ title: What distribution mismatch costs
 about: >-
   First, estimates of Q* with one and the same L²(ν) error, while ν shuns the best actions more and
   more. Then the complexity Δ at ε = n^(−1/2): on the sphere of actions, on the walk M_{d,H,δ}, and
-  on a linear problem, which is easy. The walk starts on a finite lattice, so its Δ ends up
-  proportional to ε, and its difficulty shows in the factor. The paper says that no bound C_d·H^α·n^(−β) holds for it
-  in every dimension. That would follow if a walk of H ∝ n^(1/d) steps, enough to cross the sphere,
-  were as hard as the sphere, which is what is claimed here. The near miss for the sphere is a Matérn kernel. The
-  walk has none: its control is too short to gather the states.
+  on a linear problem, which is easy. The paper says that no bound C_d·H^α·n^(−β) holds for the
+  walk in every dimension. If H ∝ n^(1/d) steps leave Δ at n^(−1/(2d)), such a bound needs
+  β ≤ (α + 1/2)/d, which fails once d is large. That rate is what is claimed, for a proved lower end
+  of Δ at the best δ. The observations start the walk on a finite lattice instead, where Δ ends up
+  proportional to ε. The near misses are a Matérn kernel for the sphere, and a walk whose H grows too slowly.
 set:
   algo: complexity
   seeds: 1
@@ -34,16 +34,16 @@ arms:
   longer_walks:
     set: {env: sphere_walk, env.turns: 8, sampling.sizes: [1024]}
     grid: {env.horizon: [1, 2, 4, 8, 16]}
-  # The sizes end about where the hardest reward, of width n^(−1/d), is as narrow as a cell.
   crossing:
     set: &crossing
-      env: sphere_walk
-      env.turns: ${calc:'32 if ${env.dim} == 2 else 12'}
-      env.horizon: ${calc:'${env.turns} * (${env.dim} - 1)'}
-      sampling.sizes: ${powers:4,9}
-    grid: {env.dim: [2, 3]}
-  two_steps:
-    set: {<<: *crossing, env.horizon: 2}
+      env: sphere_bandit
+      algo: walk_complexity
+      # The exponent is a limit in the degree, and each degree holds more harmonics as d grows.
+      sampling.sizes: "${powers:${calc:'2 * ${env.dim} + 2'},${calc:'2 * ${env.dim} + 10'},2}"
+    grid: {env.dim: [2, 3, 5, 10]}
+  # A walk too short to gather the states under the peak has Δ ∝ ε·H^((d−1)/2), here n^(−5/(8d)).
+  shorter:
+    set: {<<: *crossing, algo.turns: 4, algo.growth: "${calc:'(${env.dim} - 1.25) / (${env.dim} - 1)'}"}
     grid: {env.dim: [2, 3]}
 claims:
   - title: The greedy policy's loss is at most (50), with the error aimed or spread evenly
@@ -76,19 +76,14 @@ claims:
       verdict: faster
       only: env.dim >= 10
       reason: The exponent is a limit in the degree, and in 10 dimensions or more these sizes reach only the first few.
-  - title: On a walk that can cross the sphere, Δ falls no faster than on the sphere
+  - title: On a walk of H ∝ n^(1/d) steps, Δ falls no faster than n^(−1/(2d)), so no power of H and n bounds it for all d
     source: Long and Han's result on M_{d,H,δ}; the exponent that implies it is our own derivation
     arms: crossing
-    controls: two_steps
+    controls: shorter
     metric: complexity_low
     exponent: -1 / (2 * env.dim)
     bound: lower
     one_seed: true
-    known:
-      verdict: faster
-      reason: >-
-        On a finite lattice Δ bends towards n^(−1/2). The slope does fade with d, and is far flatter
-        than on a short walk, but these lattices are too coarse to show the exponent.
   - title: On a linear problem Δ(ε) is at most ε√d, and so falls as n^(−1/2) in every dimension
     source: our own derivation, from the definition (137) and the Kiefer–Wolfowitz theorem
     arms: linear
@@ -125,6 +120,6 @@ quick:
     rougher_sphere: *one
     linear: *one
     walk: {grid: {env.dim: [2]}}
-    crossing: &short {set: {env.turns: 4}, grid: {env.dim: [2]}}
-    two_steps: *short
+    crossing: *one
+    shorter: *one
     longer_walks: {set: {env.turns: 2, sampling.sizes: [1024]}}

@@ -7,8 +7,10 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.envs.horizon.contract import Bandit, HorizonEnv
+from rlfa_bench.envs.horizon.sphere_bandit import bandit_misfit
 from rlfa_bench.theory.families import family_complexity, family_misfit, kernel_of, model_misfit
 from rlfa_bench.theory.mismatch import concentration_coefficient, greedy_loss
+from rlfa_bench.theory.walk_family import walk_complexity
 from rlfa_bench.truth.horizon import solve
 
 
@@ -66,3 +68,26 @@ class PerturbationalComplexity:
     def measure(self, env: HorizonEnv | Bandit, size: int, streams: Streams) -> dict[str, float]:
         bracket = family_complexity(env, kernel_of(env, self.kernel), size**-0.5)
         return {"complexity_low": bracket.low, "complexity_high": bracket.high}
+
+
+class WalkComplexity:
+    """The two ends of Δ(n^(−1/2)) for M_{d,H,δ} on the environment's sphere, at the best δ.
+
+    H grows with n: each angle is turned `turns`·n^(`growth`/d) times.
+    """
+
+    access = "model"
+    size_label = "n = 1/ε²"
+    metrics = ("complexity_low", "complexity_high", "horizon")
+
+    def __init__(self, turns: float = 32.0, growth: float = 1.0) -> None:
+        self.turns = checks.number("turns", turns, 1, 1e12)
+        self.growth = checks.number("growth", growth, 0, 2)
+
+    def misfit(self, env: object) -> str | None:
+        return bandit_misfit(env)
+
+    def measure(self, env: Bandit, size: int, streams: Streams) -> dict[str, float]:
+        horizon = 1 + (env.dim - 1) * round(self.turns * size ** (self.growth / env.dim))
+        bracket = walk_complexity(env.kernel, env.dim, horizon, size**-0.5)
+        return dict(zip(self.metrics, (bracket.low, bracket.high, float(horizon)), strict=True))

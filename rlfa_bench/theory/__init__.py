@@ -9,6 +9,7 @@ from rlfa_bench.theory.power import greedy_design, power_function, worst_l2_erro
 from rlfa_bench.theory.response import response_to
 from rlfa_bench.theory.spectra import sample_spectrum, sphere_spectrum
 from rlfa_bench.theory.sphere_family import sphere_complexity
+from rlfa_bench.theory.walk_family import walk_complexity
 
 __all__ = [
     "Bracket",
@@ -25,5 +26,6 @@ __all__ = [
     "sample_spectrum",
     "sphere_complexity",
     "sphere_spectrum",
+    "walk_complexity",
     "worst_l2_error",
 ]
