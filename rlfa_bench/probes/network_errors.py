@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rlfa_bench.algorithms.units import Units
 from rlfa_bench.approximators.contract import Function
 from rlfa_bench.approximators.kernel_ridge import KernelRidge
 from rlfa_bench.approximators.kernels import NTK
@@ -24,14 +25,15 @@ SIZE_LABELS = {"samples": "samples n", "width": "width m", "steps": "training st
 
 
 class _FirstStep:
-    """Distances are taken on the design's test pairs."""
+    """Networks see values in the papers' units. Distances are taken on the design's test pairs."""
 
     def __init__(self, env: HorizonEnv, streams: Streams) -> None:
         self._env, self._streams = env, streams
         self._problem, self._optimum = Problem.of(env), solve(env.model())
         states = Uniform().law(env, 1).states
         self._test_inputs = env.features(states).reshape(-1, self._problem.dim)
-        self._truth = self._optimum.q_at(0, states).ravel()
+        self._units = Units.of(self._problem)
+        self._truth = self._in_units(self._optimum.q_at(0, states).ravel())
         self.best_by_width: dict[int, FittedNetwork] = {}
 
     @classmethod
@@ -48,12 +50,16 @@ class _FirstStep:
                 targets = targets + self._optimum.q_at(1, next_states).max(axis=1)
         else:
             targets = self._optimum.q_at(0, states)[np.arange(n), actions]
-        return self._problem.inputs(states, actions), targets
+        return self._problem.inputs(states, actions), self._in_units(targets)
 
     def distance(self, function: Function, other: Function | None = None) -> float:
         """In L²(ν), from the other function or else from Q*."""
         values = self._truth if other is None else other(self._test_inputs)
-        return float(np.sqrt(np.mean((function(self._test_inputs) - values) ** 2)))
+        differences = function(self._test_inputs) - values
+        return self._units.unit * float(np.sqrt(np.mean(differences**2)))
+
+    def _in_units(self, values: Floats) -> Floats:
+        return (values - self._units.horizon * self._units.origin) / self._units.unit
 
 
 class ErrorDecomposition:

@@ -4,7 +4,7 @@ import numpy as np
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.streams import Streams
-from rlfa_bench.envs.horizon.contract import HorizonEnv, horizon_misfit
+from rlfa_bench.envs.horizon.contract import HorizonEnv, Problem, horizon_misfit
 from rlfa_bench.envs.horizon.policies import softmax
 from rlfa_bench.truth.horizon import evaluate, solve
 
@@ -43,8 +43,9 @@ class SoftmaxBound:
         policy = softmax(min(beta, self.most_beta) * (optimum.q + errors))  # (25)
         worst = np.broadcast_to(np.abs(errors).max(axis=-1, keepdims=True), errors.shape)
         met_on_the_way = evaluate(model, softmax(beta * optimum.q), rewards=worst).total
+        low, high = Problem.of(env).reward_range  # the paper's H bounds values, in [0, 1] a step
         return {
             "suboptimality": optimum.suboptimality(policy),
             "entropy_term": env.horizon * np.log(env.n_actions) / beta,
-            "error_term": 2 * beta * env.horizon * met_on_the_way,
+            "error_term": 2 * beta * env.horizon * (high - low) * met_on_the_way,
         }

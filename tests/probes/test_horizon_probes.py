@@ -15,7 +15,7 @@ from rlfa_bench.probes.softmax_bound import PERTURBATIONS, SoftmaxBound
 
 
 def test_both_sides_of_theorem_1_on_a_repeated_bandit():
-    env = TabularMDP([[[1.0], [1.0]]], [[1.0, 0.5]], horizon=3)
+    env = TabularMDP([[[1.0], [1.0]]], [[1.0, 0.5]], horizon=3, reward_range=(0, 1))
     found = SoftmaxBound(0.1, "against_best").measure(env, 4, Streams())
     loss = 3 * 0.5 / (1 + np.exp(4 * (0.5 - 0.2)))
     assert found == pytest.approx(
