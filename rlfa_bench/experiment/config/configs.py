@@ -75,7 +75,8 @@ def bundled(name: str) -> Path:
 def unknown(what: str, name: str, known: Collection[str]) -> InputError:
     close = difflib.get_close_matches(name, known, 1)
     hint = f" Did you mean {close[0]}?" if close else ""
-    return InputError(f"there is no {what} {name!r}.{hint} There are: {', '.join(known)}")
+    listed = ", ".join(known) or "none"
+    return InputError(f"there is no {what} {name!r}.{hint} There are: {listed}")
 
 
 def resolved(config: DictConfig) -> dict[str, Any]:
