@@ -7,8 +7,15 @@ from functools import cache
 from typing import Any, cast
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 
 from rlfa_bench.native.code_cache import CodeCache
+from rlfa_bench.native.linking import FragmentCompiler
+
+_NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+# numba's options for a helper that exists only inside its callers
+FRAGMENT = {**_NO_WRAPPERS, "pipeline_class": FragmentCompiler, "error_model": "numpy"}
+INLINED = {**FRAGMENT, "_nrt": False, "forceinline": True}
 
 
 def compiled[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
@@ -16,8 +23,15 @@ def compiled[Function: Callable[..., Any]](**options: Any) -> Callable[[Function
 
     def decorate(function: Function) -> Function:
         dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-        dispatcher._cache = CodeCache(function)
-        return cast(Function, dispatcher)
+        dispatcher._cache = CodeCache(function, is_subroutine="no_cpython_wrapper" in options)
+        compile_now = dispatcher.compile
+
+        def compile_in_turn(arguments: Any) -> Any:
+            with dispatcher._cache.turn(arguments, dispatcher.targetctx):
+                return compile_now(arguments)
+
+        dispatcher.compile = global_compiler_lock(compile_in_turn)
+        return cast(Function, _by_type_alone(dispatcher))
 
     return decorate
 
@@ -27,10 +41,21 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return compiled(_nrt=False)(function)
 
 
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
+    """Compile a large helper once for all the kernels that call it. Python cannot call it."""
+    return compiled(_nrt=False, **_NO_WRAPPERS)(function)
+
+
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper into the kernels that call it. Python cannot call it."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **options)(function))
+    return cast(Function, _by_type_alone(numba.njit(**INLINED)(function)))
+
+
+def _by_type_alone(dispatcher: Any) -> Any:
+    """numba would compile a function again for each constant that a kernel passes to it."""
+    compile_for = dispatcher.compile
+    dispatcher.compile = lambda arguments: compile_for(tuple(map(numba.types.unliteral, arguments)))
+    return dispatcher
 
 
 @cache

@@ -17,6 +17,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
 
 from rlfa_bench.core.arrays import Floats
+from rlfa_bench.native.compiled import FRAGMENT
 
 WIDTH = 64
 Lanes = Any
@@ -24,7 +25,6 @@ Mask = Any
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _SINGLES = ir.VectorType(ir.FloatType(), WIDTH)
-_BITS = ir.VectorType(ir.IntType(1), WIDTH)
 _WORD = ir.IntType(64)
 _INDEX = ir.IntType(32)
 
@@ -52,7 +52,7 @@ class _SinglesModel(models.PrimitiveModel):
 _lanes, _singles = _LanesType("Lanes"), _SinglesType("Singles")
 
 
-@register_jitable
+@register_jitable(**FRAGMENT)
 def aligned_rows(rows: int, dtype: Any) -> Any:
     """An unfilled array of 64 columns that starts on a cache line, so no load straddles two."""
     buffer = np.empty(rows * WIDTH + 16, dtype)
@@ -112,12 +112,11 @@ def _fold(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
 
 
 def _masked(builder: Any, lanes: Any, mask: Any, elsewhere: float) -> Any:
-    return builder.select(builder.bitcast(mask, _BITS), lanes, _VECTOR([elsewhere] * WIDTH))
-
-
-def _moved_from(builder: Any, lanes: Any, lane: Any, sources: list[int]) -> Any:
-    moved = builder.shuffle_vector(lanes, lanes, ir.VectorType(_INDEX, WIDTH)(sources))
-    return builder.select(builder.bitcast(lanes_below(builder, lane), _BITS), lanes, moved)
+    # Not a cast to a vector of bits, which LLVM would lift out of a loop as 64 separate numbers
+    words = ir.VectorType(_WORD, WIDTH)
+    bits = builder.and_(splat(builder, mask), own := words([1 << lane for lane in range(WIDTH)]))
+    chosen = builder.icmp_unsigned("==", bits, own)
+    return builder.select(chosen, lanes, _VECTOR([elsewhere] * WIDTH))
 
 
 def _pick(builder: Any, comparison: str) -> Callable[[Any, Any], Any]:
@@ -153,20 +152,6 @@ def store(builder: Any, array: Any, row: Any, lanes: Any) -> Any:
 def splat(builder: Any, value: Any) -> Any:
     first = builder.insert_element(ir.VectorType(value.type, WIDTH)(ir.Undefined), value, _INDEX(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, WIDTH)(None))
-
-
-@_operation(_lanes, _LanesType, types.Integer, types.Float)
-def inserted(builder: Any, lanes: Any, lane: Any, value: Any) -> Any:
-    """inserted(lanes, lane, value): the lanes from `lane` on move up, and the last is lost."""
-    moved = _moved_from(builder, lanes, lane, [0, *range(WIDTH - 1)])
-    here = builder.bitcast(lane_bit(builder, lane), _BITS)
-    return builder.select(here, splat(builder, value), moved)
-
-
-@_operation(_lanes, _LanesType, types.Integer)
-def removed(builder: Any, lanes: Any, lane: Any) -> Any:
-    """removed(lanes, lane): the lanes after `lane` move down, and the last is repeated."""
-    return _moved_from(builder, lanes, lane, [*range(1, WIDTH), WIDTH - 1])
 
 
 @_operation(_lanes, _LanesType, _LanesType)

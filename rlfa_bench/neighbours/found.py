@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from rlfa_bench.core.arrays import Floats, Ints, Masks
-from rlfa_bench.native.compiled import inlined, kernel
+from rlfa_bench.native.compiled import FRAGMENT, inlined, subroutine
 from rlfa_bench.native.lanes import (
     WIDTH,
     Mask,
@@ -49,7 +49,7 @@ class Found(NamedTuple):
     ids: Ints
 
 
-@register_jitable
+@register_jitable(**FRAGMENT)
 def room_for(forest: Forest, k: int) -> Found:
     most_held = (
         forest.stamps.size if forest.keeps_ties else min(2 * k, forest.stamps.size)
@@ -103,7 +103,7 @@ def drop_empty_rows(found: Found, rows: int) -> int:
     return kept
 
 
-@kernel
+@subroutine
 def keep_nearest(
     forest: Forest,
     found: Found,

@@ -12,15 +12,12 @@ from rlfa_bench.native.compiled import inlined, kernel
 from rlfa_bench.native.lanes import (
     WIDTH,
     bit_count,
-    inserted,
     lane_rows,
     lanes_below,
     load,
     load_from,
     masked_sum,
-    removed,
     splat,
-    store,
 )
 
 # Rows of LineStore.leaves, with a row for each track of values
@@ -28,6 +25,7 @@ POSITIONS, STAMPS, VALUES = range(3)
 
 _PLANTED_PER_LEAF = 32
 _ENDLESS = 1 << 62
+_ONE = np.uint64(1)
 
 
 class LineStore(NamedTuple):
@@ -35,7 +33,7 @@ class LineStore(NamedTuple):
 
     leaves: Floats  # (leaves, rows, 64); a lane without a sample is at +∞
     counts: Ints  # by leaf
-    totals: Floats  # (tracks, leaves)
+    totals: Floats  # (tracks, leaves and 64 more)
     fences: Floats  # by leaf: the least position that belongs in it
     guesses: Ints  # by leaf: where the last neighbourhood of a point in it began
     first_leaves: Ints  # by action, and one more
@@ -52,7 +50,7 @@ def plant_line(
     line = LineStore(
         leaves=lane_rows(n_leaves, VALUES + len(values), fill=np.inf),
         counts=np.zeros(n_leaves, np.int64),
-        totals=np.zeros((len(values), n_leaves)),
+        totals=np.zeros((len(values), n_leaves + WIDTH)),
         fences=np.full(n_leaves + WIDTH, np.inf),
         guesses=np.arange(n_leaves) - largest_k // (2 * _PLANTED_PER_LEAF),
         first_leaves=first_leaves,
@@ -72,11 +70,12 @@ def add(line: LineStore, state: Floats, action: int, values: Floats, stamp: int)
         lane and line.leaves[leaf, POSITIONS, lane - 1] == state[0]
     ):
         return -1
-    first_row = leaf * line.leaves.shape[1]
     for row in range(line.leaves.shape[1]):
-        entry = values[row - VALUES] if row >= VALUES else stamp if row == STAMPS else state[0]
-        store(
-            line.leaves, first_row + row, inserted(load(line.leaves, first_row + row), lane, entry)
+        entries, at = line.leaves[leaf, row], np.uint64(line.counts[leaf])
+        while at > np.uint64(lane):
+            entries[at], at = entries[at - _ONE], at - _ONE
+        entries[at] = (
+            values[row - VALUES] if row >= VALUES else stamp if row == STAMPS else state[0]
         )
     line.counts[leaf] += 1
     _summarise(line, leaf)
@@ -85,9 +84,11 @@ def add(line: LineStore, state: Floats, action: int, values: Floats, stamp: int)
 
 @inlined
 def discard(line: LineStore, place: int, state: Floats, action: int) -> None:
-    lane, n_rows = _rank_in_leaf(line, place, state[0]) - 1, line.leaves.shape[1]
-    for row in range(place * n_rows, (place + 1) * n_rows):
-        store(line.leaves, row, removed(load(line.leaves, row), lane))
+    lane = _rank_in_leaf(line, place, state[0]) - 1
+    for row in range(line.leaves.shape[1]):
+        entries = line.leaves[place, row]
+        for at in range(np.uint64(lane), np.uint64(line.counts[place])):
+            entries[at] = entries[at + _ONE]
     line.counts[place] -= 1
     _summarise(line, place)
 
@@ -104,8 +105,9 @@ def mean_near(
     right_lanes = lanes_below(0 if low == high else stop)
     for track in range(len(means)):
         total = masked_sum(load(line.leaves, _row(line, low, VALUES + track)), left_lanes)
-        for leaf in range(np.uint64(low + 1), np.uint64(high)):
-            total += line.totals[track, leaf]
+        for leaf in range(low + 1, high, WIDTH - 1):
+            totals = load_from(line.totals, track * line.totals.shape[1] + leaf)
+            total += masked_sum(totals, lanes_below(min(high - leaf, WIDTH - 1)))
         total += masked_sum(load(line.leaves, _row(line, high, VALUES + track)), right_lanes)
         means[track] = total / k
 

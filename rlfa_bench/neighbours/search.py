@@ -7,7 +7,7 @@ beyond it are skipped, and the distance itself is found by counting over the few
 import numpy as np
 
 from rlfa_bench.core.arrays import Floats
-from rlfa_bench.native.compiled import inlined, kernel
+from rlfa_bench.native.compiled import inlined, subroutine
 from rlfa_bench.native.lanes import (
     WIDTH,
     first_lane,
@@ -37,7 +37,7 @@ def slack_for(k: int, dim: int, norm: int) -> float:
     return float((1 + 2.5 / np.sqrt(k)) ** power)
 
 
-@kernel
+@subroutine
 def nearest(
     forest: Forest,
     first_tree: int,

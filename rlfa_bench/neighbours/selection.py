@@ -3,10 +3,10 @@
 import numpy as np
 
 from rlfa_bench.core.arrays import Floats, Ints
-from rlfa_bench.native.compiled import kernel
+from rlfa_bench.native.compiled import subroutine
 
 
-@kernel
+@subroutine
 def partition_at(keys: Floats, ids: Ints, start: int, stop: int, rank: int) -> None:
     """Reorder [start, stop) so that position `rank` is as if sorted, with the smaller before it."""
     scramble = np.uint64(rank)

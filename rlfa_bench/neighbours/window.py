@@ -12,7 +12,7 @@ import numpy as np
 from numba.extending import overload
 
 from rlfa_bench.core.arrays import Floats, Ints
-from rlfa_bench.native.compiled import inlined
+from rlfa_bench.native.compiled import INLINED, inlined
 from rlfa_bench.neighbours import forest_store, line_store
 from rlfa_bench.neighbours.forest_store import ForestStore
 from rlfa_bench.neighbours.line_store import LineStore
@@ -95,7 +95,7 @@ def _by_store(for_line: Any, for_forest: Any) -> Callable[..., Any]:
 
     def either(*arguments: Any) -> Any: ...
 
-    @overload(either, jit_options={"_nrt": False, "forceinline": True})
+    @overload(either, jit_options=INLINED)
     def choose(*arguments):  # type: ignore[no-untyped-def]
         chosen = for_line if arguments[0].instance_class is LineStore else for_forest
         return lambda *arguments: chosen(*arguments)
