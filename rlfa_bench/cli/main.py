@@ -13,6 +13,7 @@ from typing import NoReturn
 from rlfa_bench.cli import windows
 from rlfa_bench.core.garbage import collect_less
 from rlfa_bench.core.spelling import spell_out_on_streams
+from rlfa_bench.native.notice import notice_of_compiling
 
 COMMANDS = {
     "verify": "run studies, and exit with 1 if a claim fails or a control passes",
@@ -49,7 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(line_buffering=True)
     try:
-        return int(importlib.import_module(f"rlfa_bench.cli.{command}").main(words))
+        with notice_of_compiling():
+            return int(importlib.import_module(f"rlfa_bench.cli.{command}").main(words))
     except Exception as error:
         from rlfa_bench.core.checks import InputError
         from rlfa_bench.experiment.credentials import redacted

@@ -41,7 +41,7 @@ MACHINERY_FUNCTIONS = ("_find_and_load", "_find_spec", "get_code", "_get_default
 # They tell where a task runs, and workers of one run may differ in them.
 PLACEMENT = re.compile(
     r".*_(NUM|MAXIMUM)_THREADS|CUDA_VISIBLE_DEVICES|HOSTNAME|SLURM_JOB_?ID|TE?MP(DIR)?"
-    r"|COLUMNS|LINES|(COLOR)?TERM|DISPLAY"
+    r"|COLUMNS|LINES|(COLOR)?TERM|DISPLAY|RLFA_BENCH_NOTICE_TOKEN"
 )
 SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/")
 # Past this many, inherited reads are listed once for a cell and not again for each seed.
