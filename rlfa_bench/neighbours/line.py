@@ -9,34 +9,30 @@ from rlfa_bench.core.arrays import Bools, Floats, Ints
 from rlfa_bench.native.compiled import chunks, inlined, kernel, thread_map
 from rlfa_bench.neighbours.contracts import Means
 from rlfa_bench.neighbours.layers import finest_layer, in_layers
-from rlfa_bench.neighbours.threaded import CHUNK, argsort, take
+from rlfa_bench.neighbours.threaded import CHUNK, sort, take
+
+_NEAR = 4
 
 
 class LineNeighbours:
     def __init__(self, states: Floats, actions: Ints, n_actions: int) -> None:
         self._offsets = np.concatenate([[0], np.bincount(actions, minlength=n_actions).cumsum()])
         self._positions = np.empty(len(states))
-        self.samples: Ints = np.argsort(actions.astype(np.int16), kind="stable")
-
-        def sort_action(action: int) -> None:
-            part = slice(self._offsets[action], self._offsets[action + 1])
-            positions = states[self.samples[part], 0]
-            order = positions.argsort()
-            self._positions[part], self.samples[part] = positions[order], self.samples[part][order]
-
-        list((thread_map if len(states) > CHUNK else map)(sort_action, range(n_actions)))
+        self.samples: Ints = np.empty(len(states), np.int64)
+        ordered, order = sort(states[:, 0])
+        starts = self._offsets.copy()
+        _group(ordered, order, take(actions, order), starts, self._positions, self.samples)
 
     def arrange(self, points: Floats) -> tuple[Floats, Ints]:
-        order, places = argsort(points[:, 0]), np.empty(len(points), np.int32)
-        ordered = take(points, order)
-        return ordered[: _merge_repeats(ordered[:, 0], order, places)], places
+        (ordered, order), places = sort(points[:, 0]), np.empty(len(points), np.int32)
+        return ordered[: _merge_repeats(ordered, order, places), None], places
 
     def around(
         self, points: Floats, k: int, searched: Callable[[float], None], with_radii: bool
     ) -> _Ranges:
         ranges = np.empty((len(self._offsets) - 1, len(points), 2), np.int32)
         thread_map(
-            lambda part: _locate(self._positions, self._offsets, k, points, *part, ranges),
+            lambda part: _locate(self._positions, self._offsets, k, points[:, 0], *part, ranges),
             _parts(len(points)),
         )
         searched(1.0)
@@ -49,11 +45,11 @@ class LineNeighbours:
             _accumulate(layer, self._centre, sums)
 
     def means_at(self, points: Floats, k: int) -> Means:
-        shape, order = (len(points), len(self._offsets) - 1), argsort(points[:, 0])
+        shape, (ordered, order) = (len(points), len(self._offsets) - 1), sort(points[:, 0])
         ranges = np.empty((shape[1], shape[0], 2), np.int32)
-        _locate(self._positions, self._offsets, k, points[order], 0, len(points), ranges)
+        _locate(self._positions, self._offsets, k, ordered, 0, len(points), ranges)
         found = Means(np.empty(shape), np.empty(shape), np.empty(shape, np.int32))
-        _read(ranges, self._sums, self._centre, self._positions, points, order, *found)
+        _read(ranges, self._sums, self._centre, self._positions, ordered, order, *found)
         return found
 
 
@@ -92,6 +88,16 @@ def _parts(length: int) -> list[tuple[int, int]]:
 
 
 @kernel
+def _group(
+    ordered: Floats, order: Ints, actions: Ints, starts: Ints, positions: Floats, samples: Ints
+) -> None:
+    """Deal the sorted samples out by action."""
+    for at in range(len(order)):
+        place = starts[actions[at]]
+        positions[place], samples[place], starts[actions[at]] = ordered[at], order[at], place + 1
+
+
+@kernel
 def _merge_repeats(ordered: Floats, order: Ints, places: Ints) -> int:
     """Move the distinct values to the front, and return their number."""
     last = 0
@@ -110,8 +116,8 @@ def _locate(
         first, end = offsets[action], offsets[action + 1]
         k, core, start, stop = min(most, end - first), first, first, first
         for at in range(low, high):
-            query = points[at, 0]
-            if k and (at == low or query != points[at - 1, 0]):
+            query = points[at]
+            if k and (at == low or query != points[at - 1]):
                 core = _slide(positions, query, k, core, end - k)
                 start, stop = core, core + k
                 if start > first and positions[start - 1] == positions[start]:
@@ -127,6 +133,12 @@ def _locate(
 @inlined
 def _slide(positions: Floats, query: float, k: int, start: int, last: int) -> int:
     """The first range from `start` on whose left end is no farther than the sample after it."""
+    if start + _NEAR <= last:  # most moves are short, and counting them takes no guess at a branch
+        near, k_on, passed = np.uint64(start), np.uint64(start + k), 0
+        for ahead in range(np.uint64(_NEAR)):
+            passed += query - positions[near + ahead] > positions[k_on + ahead] - query
+        if passed < _NEAR:
+            return start + passed
     step, growing = 1, True
     while step:
         probe = start + step - 1
@@ -162,7 +174,8 @@ def _accumulate(values: Floats, centre: float, sums: Floats) -> None:
 def _best_means(
     ranges: Ints, actions: Ints, sums: Floats, centre: float, low: int, high: int, best: Floats
 ) -> None:
-    best[low:high] = -np.inf
+    for at in range(low, high):
+        best[at] = -np.inf
     for action in actions:
         for at in range(np.uint64(low), np.uint64(high)):
             start, stop = ranges[action, at, 0], ranges[action, at, 1]
@@ -185,7 +198,7 @@ def _read(
 ) -> None:
     for at, point in enumerate(order):
         for action in range(len(ranges)):
-            start, stop, query = ranges[action, at, 0], ranges[action, at, 1], points[point, 0]
+            start, stop, query = ranges[action, at, 0], ranges[action, at, 1], points[at]
             mean, radius, total = -np.inf, np.inf, 0.0
             if stop > start:
                 for layer in range(len(sums)):

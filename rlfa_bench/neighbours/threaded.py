@@ -10,6 +10,7 @@ from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.native.compiled import chunks, thread_count, thread_map
 
 CHUNK = 1 << 17
+_FEW = 2048
 
 
 def take(array: NDArray[Any], rows: Ints) -> NDArray[Any]:
@@ -22,17 +23,37 @@ def take(array: NDArray[Any], rows: Ints) -> NDArray[Any]:
     return taken
 
 
-def argsort(values: Floats) -> Ints:
-    """Each thread sorts the values between two quantiles. Ties come in any order."""
+def sort(values: Floats) -> tuple[Floats, Ints]:
+    """The values in order, and their rows. Each thread sorts those between two quantiles."""
     n_parts = min(thread_count(), len(values) // CHUNK)
     if n_parts < 2:
-        return values.argsort()
+        return _sort(values)
     quantiles = np.quantile(values[:: len(values) // 1024], np.arange(1, n_parts) / n_parts)
 
-    def sort_between(ends: tuple[float, float]) -> Ints:
+    def sort_between(ends: tuple[float, float]) -> tuple[Floats, Ints]:
         rows = np.flatnonzero((ends[0] <= values) & (values < ends[1]))
-        return rows[values[rows].argsort()]
+        ordered, order = _sort(values[rows])
+        return ordered, rows[order]
 
-    return np.concatenate(
-        thread_map(sort_between, itertools.pairwise([-np.inf, *np.sort(quantiles), np.inf]))
-    )
+    parts = thread_map(sort_between, itertools.pairwise([-np.inf, *np.sort(quantiles), np.inf]))
+    ordered, order = map(np.concatenate, zip(*parts, strict=True))
+    return ordered, order
+
+
+def _sort(values: Floats) -> tuple[Floats, Ints]:
+    if len(values) < _FEW:
+        order = values.argsort()
+        return values[order], order
+    # NumPy sorts numbers twice as fast as it finds their order, so each carries its row in place
+    # of its last bits. Read as whole numbers, the negative ones sort backwards.
+    order, last_bits = (values - values[0]).view(np.int64), (1 << len(values).bit_length()) - 1
+    order &= ~last_bits
+    order |= np.arange(len(values))
+    order.sort()
+    negative = order[: order.searchsorted(0)]
+    negative[:] = negative[::-1]
+    order &= last_bits
+    ordered = values.take(order)
+    # Few values differ in those bits alone, and a merge sort is quick on what is nearly in order.
+    mended = ordered.argsort(kind="stable")
+    return ordered.take(mended), order.take(mended)
