@@ -9,6 +9,7 @@ from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.native.compiled import compiled, inlined
 
 SHORT = 16
+FEW = 4  # so many are compared in a loop that the compiler unrolls
 
 
 def choose(probabilities: Floats, rng: np.random.Generator) -> Ints:
@@ -33,12 +34,16 @@ def pick(probabilities: Floats, uniform: float) -> int:
 @inlined
 def first_above(cdf: Floats, low: int, high: int, uniform: float) -> int:
     """The first place in cdf[low:high] that is above `uniform`, or else the last."""
-    count = high - low
+    count, passed = high - low, 0
+    if count <= FEW:
+        for ahead in range(FEW - 1):
+            if ahead + 1 < count:
+                passed += cdf[np.uint64(low + ahead)] <= uniform
+        return low + passed
     while count > SHORT:
         half = count // 2
         low += half * (cdf[np.uint64(low + half - 1)] <= uniform)
         count -= half
-    passed = 0
     for at in range(np.uint64(low), np.uint64(low + count - 1)):
         passed += cdf[at] <= uniform
     return low + passed

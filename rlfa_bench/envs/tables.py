@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Bools, Floats, Ints, States
 from rlfa_bench.core.checks import InputError
-from rlfa_bench.envs.choice import cumulative, first_above
+from rlfa_bench.envs.choice import FEW, cumulative, first_above
 from rlfa_bench.envs.model import Model, Moves
 from rlfa_bench.envs.reward_noise import RewardNoise
 from rlfa_bench.native.compiled import compiled, inlined, kernel
@@ -125,7 +125,7 @@ class Tables:
         if not len(self.gains):
             return self.rewards[h, state, [action]]
         row = h * self.outcomes.rows_a_step + state * self.n_actions + action
-        return self.gains[slice(*self.outcomes.firsts[row : row + 2])]
+        return self.outcomes.gains[slice(*self.outcomes.firsts[row : row + 2])]
 
     def start(self, uniforms: Floats) -> Ints:
         return np.searchsorted(self._first_cdf, uniforms, side="right")
@@ -148,15 +148,22 @@ class Tables:
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        laws, pairs = self.transitions, self.rewards[0].size
+        laws, pairs, gains, ends = self.transitions, self.rewards[0].size, self.gains, self.ends
         if isinstance(laws, np.ndarray):
             cdf, successors = cumulative(self.going_on).ravel(), np.empty(0, np.int32)
             firsts = np.arange(0, laws.size + 1, self.n_states)
         else:
             firsts, successors = laws.indptr.astype(np.int64), laws.indices.astype(np.int32)
             _accumulate_rows(firsts, cdf := laws.data.copy())
+            if (width := np.diff(firsts).max()) <= FEW:
+                # Rows repeat their last outcome up to one length, so no draw mispredicts a branch.
+                at = np.minimum(firsts[:-1, None] + np.arange(width), firsts[1:, None] - 1).ravel()
+                cdf, successors, gains, ends = (
+                    part[at] if len(part) else part for part in (cdf, successors, gains, ends)
+                )
+                firsts = width * np.arange(len(firsts))
         stride = pairs if len(firsts) > pairs + 1 else 0
-        by_outcome = cdf, successors, self.gains, self.ends
+        by_outcome = cdf, successors, gains, ends
         return Outcomes(self._first_cdf, self.rewards, stride, firsts, *by_outcome)
 
     @cached_property
@@ -199,9 +206,9 @@ def draw(
     row = np.uint64(h * outcomes.rows_a_step + state * outcomes.rewards.shape[2] + action)
     first, last = outcomes.firsts[row], outcomes.firsts[row + np.uint64(1)]
     found = first_above(outcomes.cdf, first, last, uniform)
-    at = np.uint64(found)
+    at, place, choice = np.uint64(found), np.uint64(state), np.uint64(action)
     return (
-        outcomes.gains[at] if len(outcomes.gains) else outcomes.rewards[h, state, action],
+        outcomes.gains[at] if len(outcomes.gains) else outcomes.rewards[h, place, choice],
         outcomes.successors[at] if len(outcomes.successors) else found - first,
         len(outcomes.ends) > 0 and outcomes.ends[at],
     )

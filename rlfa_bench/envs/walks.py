@@ -41,30 +41,34 @@ class Walk:
 
     def take(self, actions: Ints) -> TableSteps:
         """The next steps, with actions that the caller has checked."""
-        return self._steps(actions, np.empty(0), np.empty(0))
+        return self._steps(actions, np.empty(0), self._rng)
 
     def under(self, policy: Floats, n: int, rng: np.random.Generator) -> Iterator[TableSteps]:
         """n steps, in pieces, with actions drawn from a table of chances (S, A)."""
-        cdf = cumulative(np.array(policy, float, order="C")).ravel()
+        rows = policy[:1] if (policy == policy[0]).all() else policy
+        cdf = cumulative(np.array(rows, float, order="C")).ravel()
         for length in piece_lengths(n):
-            yield self._steps(np.empty(length, np.int64), cdf, rng.random(length))
+            yield self._steps(np.empty(length, np.int64), cdf, rng)
 
     def learn(self, update: Any, memory: Any, q: Floats, actions: Ints) -> None:
         """Calls the numba function `update(memory, state, action, reward, next_state, terminated)`
         after each step. In place of GREEDY it takes the first action that maximises `q`."""
         _learning_loop(update)(*self._ready(len(actions)), actions, memory, q)
 
-    def _steps(self, actions: Ints, cdf: Floats, choices: Floats) -> TableSteps:
+    def _steps(self, actions: Ints, cdf: Floats, acting: np.random.Generator) -> TableSteps:
         n = len(actions)
         columns = np.empty(n), actions, np.empty(n), np.empty(n), np.empty(n, bool)
-        _walk(*self._ready(n), cdf, choices, columns)
+        _walk(*self._ready(n), cdf, acting, columns)
         return TableSteps(self._tables, columns)
 
-    def _ready(self, n: int) -> tuple[Any, Ints, Floats, Floats]:
-        """The table, the place, and uniform numbers: for up to n first states, and for n steps."""
+    def _ready(self, n: int) -> tuple[Any, Ints, Floats, np.random.Generator]:
+        """The table, the place, uniform numbers for up to n first states, and the steps' generator.
+
+        Each step waits for the last, so a loop that draws its own numbers does so at no cost.
+        """
         if len(unused := self._starts[self._place[3] :]) < n:
             self._starts, self._place[3] = np.append(unused, self._start_rng.random(n)), 0
-        return self._tables.outcomes[:], self._place, self._starts, self._rng.random(n)
+        return self._tables.outcomes[:], self._place, self._starts, self._rng
 
 
 class TableSession:
@@ -141,22 +145,25 @@ def _walk(
     fields: Any,
     place: Ints,
     starts: Floats,
-    uniforms: Floats,
+    moving: np.random.Generator,
     cdf: Floats,
-    choices: Floats,
+    acting: np.random.Generator,
     columns: Any,
 ) -> None:
     """Fills in the columns of the transitions, and the actions too if a policy's `cdf` is given."""
     outcomes, (path, actions, rewards, reached, terminated) = Outcomes(*fields), columns
     state, steps_left, n_actions = place[0], place[1], outcomes.rewards.shape[2]
+    is_random = len(outcomes.cdf) >= len(outcomes.firsts)  # some pair has several outcomes
     for t in range(len(actions)):
         if steps_left == 0:
             state, steps_left = _new_episode(outcomes, place, starts)
-        if len(cdf):
+        if len(cdf) == n_actions:  # one row for all, so the choice need not wait for the state
+            actions[t] = first_above(cdf, 0, n_actions, acting.random())
+        elif len(cdf):
             row = state * n_actions
-            actions[t] = first_above(cdf, row, row + n_actions, choices[t]) - row
-        path[t] = state
-        rewards[t], state, ended = draw(outcomes, 0, state, actions[t], uniforms[t])
+            actions[t] = first_above(cdf, row, row + n_actions, acting.random()) - row
+        path[t], uniform = state, moving.random() if is_random else 0.0
+        rewards[t], state, ended = draw(outcomes, 0, state, actions[t], uniform)
         reached[t], terminated[t] = state, ended
         steps_left = 0 if ended else steps_left - 1
     place[0], place[1] = state, steps_left
@@ -170,7 +177,7 @@ def _learning_loop(update: Any) -> Any:
         fields: Any,
         place: Ints,
         starts: Floats,
-        uniforms: Floats,
+        moving: np.random.Generator,
         actions: Ints,
         memory: Any,
         q: Floats,
@@ -182,7 +189,7 @@ def _learning_loop(update: Any) -> Any:
             action = actions[t]
             if action == GREEDY:
                 action = _first_best(q, np.uint64(state))
-            reward, reached, ended = draw(outcomes, 0, state, action, uniforms[t])
+            reward, reached, ended = draw(outcomes, 0, state, action, moving.random())
             update(memory, state, action, reward, reached, ended)
             state, steps_left = reached, 0 if ended else steps_left - 1
         place[0], place[1] = state, steps_left

@@ -8,10 +8,10 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.streams import Streams
 from rlfa_bench.core.transitions import Transitions, joined
-from rlfa_bench.envs.contract import Discounted, checked_actions
+from rlfa_bench.envs.contract import Discounted
 from rlfa_bench.envs.finite import is_plain_table
 from rlfa_bench.envs.simulate import follow, follow_policy
-from rlfa_bench.envs.walks import Walk, piece_lengths
+from rlfa_bench.envs.walks import Walk
 from rlfa_bench.metrics.contract import located
 from rlfa_bench.sampling.behaviour import policy_of
 from rlfa_bench.sampling.contract import Algorithm
@@ -54,8 +54,11 @@ class Trajectory(DataSampling):
     def behave(self, n_actions: int, n: int, rng: Rng) -> Ints:
         if self.behaviour == "uniform":
             return super().behave(n_actions, n, rng)
-        cumulative = np.cumsum(np.geomspace(self.skew, 1, n_actions))
-        return np.searchsorted(cumulative[:-1] / cumulative[-1], rng.random(n), side="right")
+        return np.searchsorted(self._chances(n_actions).cumsum()[:-1], rng.random(n), side="right")
+
+    def _chances(self, n_actions: int) -> Floats:
+        weights = np.geomspace(self.skew if self.behaviour == "skewed" else 1, 1, n_actions)
+        return weights / weights.sum()
 
     def draw(self, env: Discounted, n: int, streams: Streams) -> Transitions:
         return joined(self._follow(env, n, streams.rng("behaviour"), streams.rng("environment")), n)
@@ -75,11 +78,8 @@ class Trajectory(DataSampling):
     def _follow(self, env: Discounted, n: int, acting: Rng, moving: Rng) -> Iterable[Transitions]:
         policy = None if self._is_named else policy_of("sampling.behaviour", self.behaviour, env)
         if is_plain_table(env):
-            walk = Walk(env.tables, env.max_steps, moving)
-            if policy:
-                return walk.under(policy(env.tables.states), n, acting)
-            actions = (self.behave(env.n_actions, length, acting) for length in piece_lengths(n))
-            return (walk.take(checked_actions(env, piece)) for piece in actions)
+            chances = policy(env.tables.states) if policy else self._chances(env.n_actions)[None]
+            return Walk(env.tables, env.max_steps, moving).under(chances, n, acting)
         if policy:
             return [follow_policy(env, policy, n, acting, moving)]
         return [follow(env, self.behave(env.n_actions, n, acting), moving)]
