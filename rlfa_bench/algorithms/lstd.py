@@ -8,7 +8,7 @@ from rlfa_bench.algorithms.linear_values import LinearValues, step_of
 from rlfa_bench.algorithms.table_problem import EvaluationProblem
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.transitions import Transitions
-from rlfa_bench.native.compiled import kernel
+from rlfa_bench.native.compiled import summing
 
 # Singular values under this share of the largest are the rounding of long sums.
 NEGLIGIBLE = 1e-10
@@ -33,13 +33,13 @@ class LSTD(LinearValues):
         _learn(self.a, self.b, self._known, self.problem.columns(data))
 
 
-@kernel
+@summing
 def _learn(a: Floats, b: Floats, known: Any, steps: Any) -> None:
     for t in range(len(steps[0])):
         phi, phi_next, reward, gamma, rho = step_of(known, steps, t)
         for i in range(len(b)):
             weight = rho * phi[i]
-            if weight:  # most are 0, if the features are local
+            if weight or len(b) <= 8:  # most of many local features are 0
                 b[i] += weight * reward
                 for j in range(len(b)):
                     a[i, j] += weight * (phi[j] - gamma * phi_next[j])

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from rlfa_bench.algorithms.linear_values import LinearValues, step_of, td_error
-from rlfa_bench.algorithms.step_sizes import Schedule, StepSize, schedule_of, step_at
+from rlfa_bench.algorithms.step_sizes import StepSize, schedule_of, steps_after
 from rlfa_bench.algorithms.table_problem import EvaluationProblem
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.transitions import Transitions
-from rlfa_bench.native.compiled import kernel
+from rlfa_bench.native.compiled import summing
 
 
 class TD(LinearValues):
@@ -35,19 +35,17 @@ class TD(LinearValues):
         return self._total / self.steps if self.average and self.steps else self.theta
 
     def partial_fit(self, data: Transitions) -> None:
-        steps = self.problem.columns(data)
-        _learn(self.theta, self._total, self._alpha, self.steps, self._known, steps)
+        alpha = steps_after(self._alpha, self.steps, len(data))
+        _learn(self.theta, self._total, alpha, self._known, self.problem.columns(data))
         self.steps += len(data)
 
 
-@kernel
-def _learn(
-    theta: Floats, total: Floats, alpha: Schedule, done: int, known: Any, steps: Any
-) -> None:
+@summing
+def _learn(theta: Floats, total: Floats, alpha: Floats, known: Any, steps: Any) -> None:
     for t in range(len(steps[0])):
         phi, phi_next, reward, gamma, rho = step_of(known, steps, t)
         delta = td_error(theta, phi, phi_next, reward, gamma)
-        step = step_at(alpha, done + t + 1) * rho * delta
+        step = alpha[t] * rho * delta
         for i in range(len(theta)):
             theta[i] += step * phi[i]
             total[i] += theta[i]

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from rlfa_bench.algorithms.linear_values import LinearValues, dot, step_of, td_error
-from rlfa_bench.algorithms.step_sizes import StepSize, schedule_of, step_at
+from rlfa_bench.algorithms.step_sizes import StepSize, schedule_of, steps_after
 from rlfa_bench.algorithms.table_problem import EvaluationProblem
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.transitions import Transitions
-from rlfa_bench.native.compiled import kernel
+from rlfa_bench.native.compiled import summing
 
 
 class TDC(LinearValues):
@@ -37,17 +37,16 @@ class TDC(LinearValues):
         )
 
     def partial_fit(self, data: Transitions) -> None:
-        steps = self.problem.columns(data)
-        _learn(self.theta, self.w, self._schedules, self.steps, self._known, steps)
+        alpha, beta = (steps_after(each, self.steps, len(data)) for each in self._schedules)
+        _learn(self.theta, self.w, alpha, beta, self._known, self.problem.columns(data))
         self.steps += len(data)
 
 
-@kernel
-def _learn(theta: Floats, w: Floats, schedules: Any, done: int, known: Any, steps: Any) -> None:
+@summing
+def _learn(theta: Floats, w: Floats, alpha: Floats, beta: Floats, known: Any, steps: Any) -> None:
     for t in range(len(steps[0])):
         phi, phi_next, reward, gamma, rho = step_of(known, steps, t)
-        alpha, beta = step_at(schedules[0], done + t + 1), step_at(schedules[1], done + t + 1)
         delta, expected = td_error(theta, phi, phi_next, reward, gamma), dot(phi, w)
         for i in range(len(theta)):
-            theta[i] += alpha * rho * (delta * phi[i] - gamma * expected * phi_next[i])
-            w[i] += beta * (rho * delta - expected) * phi[i]
+            theta[i] += alpha[t] * rho * (delta * phi[i] - gamma * expected * phi_next[i])
+            w[i] += beta[t] * (rho * delta - expected) * phi[i]

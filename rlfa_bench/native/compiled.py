@@ -46,6 +46,11 @@ def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     return compiled(_nrt=False, **_NO_WRAPPERS)(function)
 
 
+def summing[Function: Callable[..., Any]](function: Function) -> Function:
+    """A kernel that may add in any order, and so in vector lanes. So may what it inlines."""
+    return compiled(_nrt=False, fastmath={"reassoc", "contract"})(function)
+
+
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper into the kernels that call it. Python cannot call it."""
     return cast(Function, _by_type_alone(numba.njit(**INLINED)(function)))

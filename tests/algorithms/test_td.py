@@ -7,7 +7,7 @@ import pytest
 
 from rlfa_bench import FiniteEnv, InputError, Transitions
 from rlfa_bench.algorithms.lstd import LSTD
-from rlfa_bench.algorithms.step_sizes import StepSize
+from rlfa_bench.algorithms.step_sizes import StepSize, steps_after
 from rlfa_bench.algorithms.table_problem import EvaluationProblem
 from rlfa_bench.algorithms.td import TD
 from rlfa_bench.algorithms.tdc import TDC
@@ -53,6 +53,15 @@ def test_td_follows_its_update(average):
         thetas.append(thetas[-1] + 0.5 / (3 + n) ** 0.6 * rho * delta * phi)
     wanted = PHI @ (np.mean(thetas[1:], axis=0) if average else thetas[-1])
     np.testing.assert_allclose(fitted(TD(StepSize(0.5, 3, power=0.6), average)), wanted)
+
+
+@pytest.mark.parametrize("power", [0, 0.5, 2 / 3, 1])
+@pytest.mark.parametrize("done", [0, 2**16 - 70, 2**16 + 63, 2**31 - 300])
+def test_steps_from_the_series_are_the_powers_wherever_a_piece_is_cut(power, done):
+    schedule, n = StepSize(3, 0.5, 0.2, power).schedule, done + np.arange(1, 201)
+    whole = steps_after(schedule, done, 200)
+    np.testing.assert_allclose(whole, 3 / (0.5 + 0.2 * n) ** power, rtol=2e-15)
+    np.testing.assert_array_equal(whole[77:], steps_after(schedule, done + 77, 123))
 
 
 def test_tdc_follows_its_two_updates():
