@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from rlfa_bench.core.arrays import Floats, Ints, States
 from rlfa_bench.envs.model import Model
 from rlfa_bench.envs.tables import Tables
-from rlfa_bench.native.compiled import compiled
+from rlfa_bench.native.compiled import compiled, summing
+
+FEW = 3  # successors of a pair, up to which regret is summed by a loop of constant length
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,20 @@ class Optimum(Values):
 
     def regret(self, actions: NDArray[np.int32], episodes: NDArray[np.int32]) -> float:
         """On a table, of policies given by their actions (n, H, S), each for so many episodes."""
+        played = actions, episodes
+        return _regret(*self._laws, self.gaps, self.model.initial, *played, np.zeros(self.v.shape))
+
+    @cached_property
+    def _laws(self) -> tuple[Any, Any, Any]:
+        """The two of `_forms`, or else FEW successors and chances for each pair."""
         assert isinstance(self.model, Tables)
-        return _regret(*_forms(self.model), self.gaps, self.model.initial, actions, episodes)
+        laws = self.model.transitions
+        if isinstance(laws, np.ndarray) or np.diff(laws.indptr).max() > FEW:
+            return *_forms(self.model), None
+        at = laws.indptr[:-1, None] + np.arange(FEW)
+        used = at < laws.indptr[1:, None]
+        chances = np.where(self.model.ends, 0.0, laws.data) if self.model.terminating else laws.data
+        return None, None, (laws.indices[at * used].astype(np.uint32), chances[at * used] * used)
 
 
 def solve(model: Model, rewards: Floats | None = None) -> Optimum:
@@ -143,46 +157,56 @@ def _totals(dense: Any, sparse: Any, policies: Floats, rewards: Floats, initial:
     return totals
 
 
-@compiled(fastmath={"reassoc", "contract"})
+@summing
 def _regret(
     dense: Floats | None,
     sparse: tuple[Ints, Ints, Floats] | None,
+    few: tuple[NDArray[np.uint32], Floats] | None,
     gaps: Floats,
     initial: Floats,
     actions: NDArray[np.int32],
     episodes: NDArray[np.int32],
+    losses: Floats,
 ) -> float:
     """Only the actions taken are backed up, from the last step at which a policy is new."""
     horizon, n_states, n_actions = gaps.shape
-    losses, regret = np.zeros((horizon + 1, n_states)), 0.0
+    regret = 0.0
     if horizon == n_states == 1:  # a bandit may switch at every pull, which takes nanoseconds
         for i in range(len(actions)):
             regret += episodes[i] * gaps[0, 0, np.uint64(actions[i, 0, 0])]
         return regret
+    if dense is not None:
+        rows = len(dense)
+    if sparse is not None:
+        firsts, successors, chances = sparse
+        rows = len(firsts) - 1
+    if few is not None:
+        rows = len(few[0])
+    stride = n_states * n_actions if rows > n_states * n_actions else 0
     for i in range(len(actions)):
         differs = i == 0
         for h in range(horizon - 1, -1, -1):
+            now = np.uint64(h)
             for s in range(0 if differs else n_states):
-                differs |= actions[i, h, s] != actions[i - 1, h, s]
+                differs |= actions[i, now, s] != actions[np.uint64(i - 1), now, s]
             if not differs:
                 continue
-            if dense is not None:
-                first = h * n_states * n_actions if len(dense) > n_states * n_actions else 0
-            if sparse is not None:
-                firsts, successors, chances = sparse
-                first = h * n_states * n_actions if len(firsts) > n_states * n_actions + 1 else 0
+            later = losses[h + 1]
             for s in range(n_states):
-                action = actions[i, h, s]
-                row, loss = np.uint64(first + s * n_actions + action), gaps[h, s, np.uint64(action)]
+                action = np.uint32(actions[i, now, s])
+                row, loss = np.uint64(h * stride + s * n_actions + action), gaps[now, s, action]
                 if dense is not None:
                     for successor in range(n_states):
-                        loss += dense[row, successor] * losses[h + 1, successor]
+                        loss += dense[row, successor] * later[successor]
                 if sparse is not None:
                     at, end = np.uint64(firsts[row]), np.uint64(firsts[row + np.uint64(1)])
                     while at < end:
-                        loss += chances[at] * losses[h + 1, np.uint64(successors[at])]
+                        loss += chances[at] * later[np.uint64(successors[at])]
                         at += np.uint64(1)
-                losses[h, s] = loss
+                if few is not None:
+                    for place in range(FEW):
+                        loss += few[1][row, place] * later[few[0][row, place]]
+                losses[now, s] = loss
         for s in range(n_states):
             regret += episodes[i] * initial[s] * losses[0, s]
     return regret

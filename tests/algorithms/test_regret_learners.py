@@ -8,6 +8,7 @@ import pytest
 import regret_equations as printed
 from horizon_equations import optimal_q, total_reward
 from scipy import optimize, stats
+from scipy.sparse import csr_array
 
 from rlfa_bench.algorithms.regret.epsilon_greedy import EpsilonGreedyArms
 from rlfa_bench.algorithms.regret.explore_then_commit import ExploreThenCommit
@@ -18,6 +19,7 @@ from rlfa_bench.algorithms.regret.ucb_q_learning import UCBQLearning
 from rlfa_bench.algorithms.regret.ucbvi import UCBVI
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.streams import Streams
+from rlfa_bench.envs.classic import RandomTable
 from rlfa_bench.envs.horizon.by_gap import Gamble, GappedArms
 from rlfa_bench.envs.horizon.finite import RandomTabular
 from rlfa_bench.envs.horizon.swims import DeepSea, RiverSwim
@@ -75,7 +77,25 @@ def alike_at_every_step():
     return TabularMDP(tables.transitions[0], tables.rewards[0], 3, None, None, (0, 1), 0.2)
 
 
-@pytest.mark.parametrize("alike", [False, True], ids=["by step", "stationary"])
+# The compiled loops have other code for two actions, and for pairs with few successors.
+@pytest.mark.parametrize(
+    "env",
+    [
+        RandomTabular(3, 4, 2, reward_noise=0.2),
+        alike_at_every_step(),
+        RandomTabular(2, 3, 3, reward_noise=0.2),
+        TabularMDP(
+            RiverSwim(4, 7).tables.transitions,
+            rng_of(0).random((7, 2)),
+            4,
+            np.eye(7)[0],
+            None,
+            (0, 1),
+            0.2,
+        ),
+    ],
+    ids=["by step", "stationary", "three actions", "sparse"],
+)
 @pytest.mark.parametrize(
     ("new_learner", "transcription"),
     [
@@ -85,8 +105,7 @@ def alike_at_every_step():
     ],
     ids=["ucbvi", "ucb_q_learning", "psrl"],
 )
-def test_tabular_learners_follow_their_papers(new_learner, transcription, alike):
-    env = alike_at_every_step() if alike else RandomTabular(3, 4, 2, reward_noise=0.2)
+def test_tabular_learners_follow_their_papers(new_learner, transcription, env):
     rng, tables = Streams().rng("episodes"), tabulate(env.model())
 
     def step(h, state, action):
@@ -94,9 +113,22 @@ def test_tabular_learners_follow_their_papers(new_learner, transcription, alike)
 
     mdp = tables.transitions, tables.rewards
     best = tables.initial @ optimal_q(*mdp)[0].max(axis=1)
-    played = islice(transcription((3, 4, 2), alike, lambda: env.start(1, rng)[0], step), SIZES[-1])
-    expected = np.cumsum([best - total_reward(*mdp, tables.initial, np.eye(2)[p]) for p in played])
+    told, one_hot = (tables.rewards.shape, env.stationary), np.eye(env.n_actions)
+    played = islice(transcription(*told, lambda: env.start(1, rng)[0], step), SIZES[-1])
+    expected = np.cumsum([best - total_reward(*mdp, tables.initial, one_hot[p]) for p in played])
     np.testing.assert_allclose(regret(env, new_learner), expected[np.subtract(SIZES, 1)])
+
+
+@pytest.mark.parametrize("branching", [1, 3, 5])
+def test_regret_on_a_sparse_table_that_ends_is_that_of_its_policies(branching):
+    laws = RandomTable(n_states=30, branching=branching).tables.transitions.toarray()
+    laws[:6] = 0  # two terminal states
+    optimum = solve(TabularMDP(csr_array(laws), rng_of(0).random((30, 3)), 4).tables)
+    actions = rng_of(1).integers(3, size=(5, 4, 30), dtype=np.int32)
+    actions[3, 2:] = actions[2, 2:]
+    episodes = np.arange(1, 6, dtype=np.int32)
+    losses = [optimum.total - evaluate(optimum.model, np.eye(3)[each]).total for each in actions]
+    assert optimum.regret(actions, episodes) == pytest.approx(episodes @ losses)
 
 
 K = 2**22

@@ -22,7 +22,7 @@ class ModelLearner(TableLearner):
 
     def memory(self, env: HorizonEnv, size: int) -> float:
         layers = 1 if Problem.of(env).stationary else env.horizon
-        return 12.0 * layers * (env.n_states or 0) ** 2 * env.n_actions
+        return 16.0 * layers * (env.n_states or 0) ** 2 * env.n_actions
 
     def begin(self, problem: Problem) -> None:
         super().begin(problem)

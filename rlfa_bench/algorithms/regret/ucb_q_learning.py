@@ -16,7 +16,7 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.envs.horizon.compiled_simulator import CompiledSimulator, play, rounds
 from rlfa_bench.envs.horizon.contract import Problem
-from rlfa_bench.native.compiled import kernel
+from rlfa_bench.native.compiled import inlined, kernel
 
 
 class UCBQLearning(TableLearner):
@@ -46,19 +46,29 @@ def _run(
     bonus: float,
     decay: float,
 ) -> None:
-    states, actions, rewards = simulator.states, simulator.actions, simulator.rewards
-    (q, v, visits), horizon = tables, len(policy)
     for _ in rounds(simulator):
         # Step h changes only Q_h, so learning after the episode is learning during it.
         play(simulator, policy)
-        for h in range(horizon):
-            s, a, reached = np.uint64(states[h]), np.uint64(actions[h]), np.uint64(states[h + 1])
-            visits[h, s, a] = n = visits[h, s, a] + 1
-            root = np.sqrt(n) if decay == 0.5 else n**decay
-            target = rewards[h] + v[h + 1, reached] + bonus / root
-            q[h, s, a] += (horizon + 1) / (horizon + n) * (target - q[h, s, a])
-            action, best = 0, -np.inf
-            for other in range(q.shape[2]):
-                if q[h, s, other] > best:
-                    action, best = other, q[h, s, other]
-            policy[h, s], v[h, s] = action, min(horizon, best)
+        if tables[0].shape[2] == 2 and decay == 0.5:  # as constants, they take a third off the time
+            _update(simulator, policy, tables, bonus, 0.5, 2)
+        else:
+            _update(simulator, policy, tables, bonus, decay, tables[0].shape[2])
+
+
+@inlined
+def _update(
+    episode: CompiledSimulator, policy: Any, tables: Any, bonus: float, decay: float, n_actions: int
+) -> None:
+    states, actions, rewards = episode.states, episode.actions, episode.rewards
+    (q, v, visits), horizon = tables, len(policy)
+    for h in range(horizon):
+        s, a, reached = np.uint64(states[h]), np.uint64(actions[h]), np.uint64(states[h + 1])
+        visits[h, s, a] = n = visits[h, s, a] + 1
+        root = np.sqrt(n) if decay == 0.5 else n**decay
+        target = rewards[h] + v[h + 1, reached] + bonus / root
+        q[h, s, a] += (horizon + 1) / (horizon + n) * (target - q[h, s, a])
+        action, best = 0, -np.inf
+        for other in range(n_actions):
+            if q[h, s, other] > best:
+                action, best = other, q[h, s, other]
+        policy[h, s], v[h, s] = action, min(horizon, best)
