@@ -19,7 +19,7 @@ from rlfa_bench.core.arrays import Floats
 from rlfa_bench.envs.horizon.compiled_simulator import CompiledSimulator, next_rounds, noted
 from rlfa_bench.envs.horizon.contract import Problem, States
 from rlfa_bench.envs.horizon.simulators import EpisodicSimulator
-from rlfa_bench.envs.horizon.tabular import FiniteMDP
+from rlfa_bench.envs.horizon.tabular import FiniteMDP, PlayingAhead
 from rlfa_bench.metrics.horizon import ActionRounds, ChanceRounds, HorizonScene, Rounds, not_nan
 from rlfa_bench.sampling.contract import Algorithm
 
@@ -71,6 +71,9 @@ class PythonPlayer:
         self._episodes = lambda: simulator.play(learner.policy, self._batch)
         if watched and isinstance(env, FiniteMDP):  # the table that was read is the whole policy
             self._episodes = lambda: env.play(policies[0], self._batch, rng)
+            if self._batch == 1 and not any(env.tables.noise):
+                ahead = PlayingAhead(env.tables, rng)
+                self._episodes = lambda: ahead.episode(policies[0])
 
     def play(self, n: int) -> list[ChanceRounds]:
         learn, policies, pieces = (

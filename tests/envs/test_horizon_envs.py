@@ -19,7 +19,8 @@ from rlfa_bench.envs.horizon.linear_gap import LinearGap
 from rlfa_bench.envs.horizon.policies import greedy, softmax
 from rlfa_bench.envs.horizon.simulators import EpisodicSimulator, GenerativeSimulator
 from rlfa_bench.envs.horizon.sphere import BarronMDP, KernelMDP, finite_kernel_mdp
-from rlfa_bench.envs.horizon.tabular import TabularMDP
+from rlfa_bench.envs.horizon.swims import RiverSwim
+from rlfa_bench.envs.horizon.tabular import PlayingAhead, TabularMDP
 from rlfa_bench.envs.manufactured import Manufactured
 from rlfa_bench.envs.replacement import Replacement
 from rlfa_bench.envs.tables import tabulate
@@ -105,6 +106,17 @@ def test_episodes_of_a_table_are_the_same_together_as_one_by_one():
     singly = [env.play(policy, 1, rng) for _ in range(2500)]
     for name, whole in vars(many).items():
         np.testing.assert_array_equal(whole, np.hstack([getattr(one, name) for one in singly]))
+
+
+@pytest.mark.parametrize("env", [RandomTabular(), RiverSwim(5, 8)], ids=["dense", "sparse"])
+def test_playing_ahead_gives_the_episodes_of_playing_one_by_one(env):
+    ahead, rng = PlayingAhead(env.tables, rng_of(1)), rng_of(1)
+    for streak in (1, 1, 5, 37, 2, 1500, 9):
+        policy = rng_of(streak).dirichlet(np.ones(env.n_actions), (5, 8))
+        pairs = [(ahead.episode(policy), env.play(policy, 1, rng)) for _ in range(streak)]
+        for name in ("states", "actions", "rewards"):
+            found, wanted = ([getattr(pair[side], name) for pair in pairs] for side in (0, 1))
+            np.testing.assert_array_equal(found, wanted)
 
 
 @each_env

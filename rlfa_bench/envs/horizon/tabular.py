@@ -1,5 +1,6 @@
 """Finite-horizon MDPs with finitely many states, given as arrays."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,8 @@ from rlfa_bench.envs.read_tables import read_tables, steps_in
 from rlfa_bench.envs.reward_noise import RewardNoise
 from rlfa_bench.envs.tables import Matrix, Outcomes, Tables, draw, first_state
 from rlfa_bench.native.compiled import compiled
+
+UNIFORMS_AHEAD = 2**13
 
 
 class FiniteMDP:
@@ -71,12 +74,42 @@ class FiniteMDP:
 
     def play(self, policy: Floats, n: int, rng: np.random.Generator) -> Episodes:
         """n episodes of a policy that is given as a table of shape (H, S, A)."""
-        tables = self.tables
-        if policy.shape != tables.rewards.shape:
-            raise InputError(f"a policy must have shape {tables.rewards.shape}, got {policy.shape}")
-        uniforms = rng.random((n, 2 * self.horizon + 1))
-        states, actions, means = _play(tables.outcomes[:], policy, uniforms)
-        return Episodes(states, actions, tables.noise.around(means, rng))
+        states, actions, means = _played(self.tables, policy, rng.random((n, 2 * self.horizon + 1)))
+        return Episodes(states, actions, self.tables.noise.around(means, rng))
+
+
+class PlayingAhead:
+    """What `play(policy, 1, rng)` gives, call after call, on a table without noise on its rewards.
+
+    A compiled call costs as much as dozens of episodes. So while the policy is the same array,
+    which must not be written to, ever more are played ahead. A new one gets their random numbers.
+    """
+
+    def __init__(self, tables: Tables, rng: np.random.Generator) -> None:
+        self._tables, self._rng, width = tables, rng, 2 * tables.horizon + 1
+        self._shape = UNIFORMS_AHEAD // width + 1, width
+        self._uniforms, self._used = rng.random(self._shape), 0
+        self._policy, self._streak = np.empty(0), 0
+        self._ready: Iterator[Episodes] = iter(())
+
+    def episode(self, policy: Floats) -> Episodes:
+        if policy is not self._policy:
+            self._policy, self._streak, self._ready = policy, 0, iter(())
+        episode = next(self._ready, None) or self._play_on()
+        self._used += 1
+        self._streak += 1
+        return episode
+
+    def _play_on(self) -> Episodes:
+        if self._used == len(self._uniforms):
+            self._uniforms, self._used = self._rng.random(self._shape), 0
+        uniforms = self._uniforms[self._used : self._used + (self._streak // 4 * 4 or 1)]
+        parts = _played(self._tables, self._policy, uniforms)
+        if len(uniforms) == 1:
+            return Episodes(*parts)
+        states, actions, rewards = (part.T.copy()[..., None] for part in parts)
+        self._ready = map(Episodes, states, actions, rewards, strict=True)
+        return next(self._ready)
 
 
 class TabularMDP(FiniteMDP):
@@ -146,6 +179,12 @@ def listed(successors: Ints, chances: Floats) -> Matrix:
     rows = chances.reshape(-1, chances.shape[-1])
     places = rows.nonzero()[0], successors[chances > 0]
     return csr_array((rows[rows > 0], places), (len(rows), chances.shape[-3]))
+
+
+def _played(tables: Tables, policy: Floats, uniforms: Floats) -> tuple[Ints, Ints, Floats]:
+    if policy.shape != tables.rewards.shape:
+        raise InputError(f"a policy must have shape {tables.rewards.shape}, got {policy.shape}")
+    return _play(tables.outcomes[:], policy, uniforms)
 
 
 @compiled()
