@@ -4,19 +4,27 @@ from typing import Any
 
 import numpy as np
 
-from rlfa_bench.algorithms.table_problem import EvaluationProblem
+from rlfa_bench.algorithms.table_problem import EvaluationProblem, FeatureProblem
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.native.compiled import inlined
+
+type Problem = EvaluationProblem | FeatureProblem
 
 
 class LinearValues:
     access = "evaluation"
 
     def begin_table(self, problem: EvaluationProblem) -> None:
+        self._begin(problem)
+
+    def begin_features(self, problem: FeatureProblem) -> None:
+        self._begin(problem)
+
+    def _begin(self, problem: Problem) -> None:
         self.problem, self.theta, self.steps = problem, np.array(problem.first_weights, float), 0
-        self._known = problem.features, problem.ratios, problem.gamma
+        features, ratios = problem.typical()
         # The papers take features of norm 1 at most. Default steps are divided by this instead.
-        largest = (problem.ratios.max(axis=1) * (problem.features**2).sum(axis=1)).max()
+        largest = (ratios.max(axis=1) * (features**2).sum(axis=1)).max()
         self._step_unit = 1 / float(largest or 1)
 
     @property
@@ -26,7 +34,7 @@ class LinearValues:
     def v(self, states: Floats) -> Floats:
         if not np.isfinite(weights := self.weights).all():
             raise OverflowError("the weights have diverged")
-        return self.problem.features[self.problem.numbers(states)] @ weights
+        return self.problem.features_at(states) @ weights
 
 
 @inlined

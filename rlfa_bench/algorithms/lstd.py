@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rlfa_bench.algorithms.linear_values import LinearValues, step_of
-from rlfa_bench.algorithms.table_problem import EvaluationProblem
+from rlfa_bench.algorithms.linear_values import LinearValues, Problem, step_of
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.transitions import Transitions
 from rlfa_bench.native.compiled import summing
@@ -17,20 +16,20 @@ NEGLIGIBLE = 1e-10
 class LSTD(LinearValues):
     """Solves Aθ = b, with A = Σ ρ·φ(φ − γφ′)ᵀ and b = Σ ρ·r·φ, by least squares if need be."""
 
-    def begin_table(self, problem: EvaluationProblem) -> None:
-        super().begin_table(problem)
+    def _begin(self, problem: Problem) -> None:
+        super()._begin(problem)
         self.a, self.b = np.zeros((len(self.theta),) * 2), np.zeros_like(self.theta)
 
     @property
     def weights(self) -> Floats:
         # In the features' own units, so that a small feature is not taken for rounding
-        units = np.abs(self.problem.features).max(axis=0)
+        units = np.abs(self.problem.typical()[0]).max(axis=0)
         units[units == 0] = 1
         solution = np.linalg.lstsq(self.a / np.outer(units, units), self.b / units, NEGLIGIBLE)[0]
         return solution / units
 
     def partial_fit(self, data: Transitions) -> None:
-        _learn(self.a, self.b, self._known, self.problem.columns(data))
+        _learn(self.a, self.b, *self.problem.as_table(data))
 
 
 @summing

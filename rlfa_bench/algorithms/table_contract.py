@@ -1,23 +1,33 @@
-"""What learners offer that evaluate a policy on a discounted table, or plan on one."""
+"""What learners offer that evaluate a policy on a discounted problem, or plan on a table."""
 
 from typing import Protocol
 
 from rlfa_bench.algorithms.contract import Estimator
-from rlfa_bench.algorithms.table_problem import EvaluationProblem
+from rlfa_bench.algorithms.table_problem import EvaluationProblem, FeatureProblem
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.transitions import Transitions
 from rlfa_bench.envs.tables import Tables
 
 
-class Evaluator(Protocol):
+class ValueLearner(Protocol):
     """`access = "evaluation"`: it learns a target policy's value from another policy's steps."""
-
-    def begin_table(self, problem: EvaluationProblem, /) -> object: ...
 
     def partial_fit(self, data: Transitions, /) -> object: ...
 
     def v(self, states: Floats, /) -> Floats:
         """Of shape (n,)."""
+
+
+class Evaluator(ValueLearner, Protocol):
+    """On a table."""
+
+    def begin_table(self, problem: EvaluationProblem, /) -> object: ...
+
+
+class FeatureEvaluator(ValueLearner, Protocol):
+    """On continuous states."""
+
+    def begin_features(self, problem: FeatureProblem, /) -> object: ...
 
 
 class Planner(Estimator, Protocol):

@@ -1,5 +1,6 @@
-"""What a learner is told of a discounted problem with numbered states. It holds no model."""
+"""What a learner is told of a discounted table, or of a problem with features. It holds no model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +45,43 @@ class EvaluationProblem(TableProblem):
     features: Floats  # φ, of shape (S, d)
     ratios: Floats  # the target policy's chances over the behaviour's, (S, A)
     first_weights: Floats  # (d,)
+
+    def features_at(self, states: Floats) -> Floats:
+        return self.features[self.numbers(states)]
+
+    def typical(self) -> tuple[Floats, Floats]:
+        return self.features, self.ratios
+
+    def as_table(self, data: Transitions) -> tuple[Any, Any]:
+        return (self.features, self.ratios, self.gamma), self.columns(data)
+
+
+@dataclass(frozen=True)
+class FeatureProblem:
+    """Policy evaluation on continuous states, which come in arrays (n, dim)."""
+
+    n_actions: int
+    gamma: float
+    features_at: Callable[[Floats], Floats]  # φ, of shape (n, d)
+    ratios_at: Callable[[Floats], Floats]  # (n, A)
+    first_weights: Floats
+    spread: Floats  # states from all over the region
+
+    def typical(self) -> tuple[Floats, Floats]:
+        """Features and ratios by which to scale."""
+        return self.features_at(self.spread), self.ratios_at(self.spread)
+
+    def as_table(self, data: Transitions) -> tuple[Any, Any]:
+        """(features, ratios, γ) and `TableProblem.columns`, as if each state met had a number."""
+        if data.actions.max() >= self.n_actions:
+            raise InputError(f"steps must have actions below {self.n_actions}")
+        features = np.ascontiguousarray(
+            self.features_at(np.vstack([data.states, data.next_states]))
+        )
+        first, second = np.arange(2.0 * len(data)).reshape(2, -1)
+        columns = first, data.actions, data.rewards, second, data.terminated
+        known = read_only(features), self.ratios_at(data.states), self.gamma
+        return known, tuple(map(_flat, columns))
 
 
 def _flat(column: Any) -> Any:

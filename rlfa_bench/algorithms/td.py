@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from rlfa_bench.algorithms.linear_values import LinearValues, step_of, td_error
+from rlfa_bench.algorithms.linear_values import LinearValues, Problem, step_of, td_error
 from rlfa_bench.algorithms.step_sizes import StepSize, schedule_of, steps_after
-from rlfa_bench.algorithms.table_problem import EvaluationProblem
 from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.transitions import Transitions
@@ -25,8 +24,8 @@ class TD(LinearValues):
         self.schedule = None if step_size is None else schedule_of(step_size)
         self.average = bool(checks.one_of("average", average, (True, False)))
 
-    def begin_table(self, problem: EvaluationProblem) -> None:
-        super().begin_table(problem)
+    def _begin(self, problem: Problem) -> None:
+        super()._begin(problem)
         self._alpha = self.schedule or StepSize(10 * self._step_unit, 100, power=2 / 3).schedule
         self._total = np.zeros_like(self.theta)
 
@@ -36,7 +35,7 @@ class TD(LinearValues):
 
     def partial_fit(self, data: Transitions) -> None:
         alpha = steps_after(self._alpha, self.steps, len(data))
-        _learn(self.theta, self._total, alpha, self._known, self.problem.columns(data))
+        _learn(self.theta, self._total, alpha, *self.problem.as_table(data))
         self.steps += len(data)
 
 

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from rlfa_bench.algorithms.linear_values import LinearValues, dot, step_of, td_error
+from rlfa_bench.algorithms.linear_values import LinearValues, Problem, dot, step_of, td_error
 from rlfa_bench.algorithms.step_sizes import StepSize, schedule_of, steps_after
-from rlfa_bench.algorithms.table_problem import EvaluationProblem
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.core.transitions import Transitions
 from rlfa_bench.native.compiled import summing
@@ -28,8 +27,8 @@ class TDC(LinearValues):
         self.slow = None if step_size is None else schedule_of(step_size)
         self.fast = None if fast_step_size is None else schedule_of(fast_step_size)
 
-    def begin_table(self, problem: EvaluationProblem) -> None:
-        super().begin_table(problem)
+    def _begin(self, problem: Problem) -> None:
+        super()._begin(problem)
         self.w = np.zeros_like(self.theta)
         self._schedules = (
             self.slow or StepSize(500 * self._step_unit, 2500).schedule,
@@ -38,7 +37,7 @@ class TDC(LinearValues):
 
     def partial_fit(self, data: Transitions) -> None:
         alpha, beta = (steps_after(each, self.steps, len(data)) for each in self._schedules)
-        _learn(self.theta, self.w, alpha, beta, self._known, self.problem.columns(data))
+        _learn(self.theta, self.w, alpha, beta, *self.problem.as_table(data))
         self.steps += len(data)
 
 

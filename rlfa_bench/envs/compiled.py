@@ -66,8 +66,12 @@ class CompiledEnv(AdditiveNoiseEnv):
 
     def follow(self, actions: Ints, rng: np.random.Generator) -> Transitions:
         actions = checked_actions(self, actions)
+        start, noise = self.start_and_noise(len(actions), rng)
+        return self.follow_from(start, actions, noise)
+
+    def follow_from(self, starts: Floats, actions: Ints, noise: Floats) -> Transitions:
         path, rewards = np.empty((len(actions) + 1, self.dim)), np.empty(len(actions))
-        path[:1], noise = self.start_and_noise(len(actions), rng)
+        path[0] = starts[0]
         program = self.parameters, self.region, self.boundary
         _loops_over(self.formula)[1](program, actions, noise, path, rewards)
         return Transitions(path[:-1], actions, rewards, path[1:], n_actions=self.n_actions)

@@ -5,6 +5,7 @@ small matrix product for each axis, and read off at each (s, a) by multilinear i
 """
 
 from functools import cached_property, reduce
+from itertools import product
 
 import numpy as np
 
@@ -67,15 +68,37 @@ class Grid:
         pairs = every_pair(states, self.n_actions)
         return self._moves(*self.env.reward_and_mean(*pairs), by_action=True)
 
+    def arrivals(self, flows: Floats) -> Floats:
+        """Where weights (states, actions) are one step later: the transpose of `expected`."""
+        (corners, shares), side, dim = self._own_places, self.mean_cells + 1, self.env.dim
+        masses = np.zeros(side**dim)
+        for ahead in product((0, 1), repeat=dim):
+            weights = flows.T.ravel() * np.where(ahead, shares, 1 - shares).prod(axis=1)
+            offset = np.ravel_multi_index(ahead, (side,) * dim)
+            masses += np.bincount(corners + offset, weights, len(masses))
+        for law in self._laws:
+            masses = masses.reshape(side, -1).T @ law
+        return masses.ravel()
+
+    @cached_property
+    def _own_places(self) -> tuple[Ints, Floats]:
+        pairs = every_pair(self.states, self.n_actions)
+        return self._places(self.env.reward_and_mean(*pairs)[1])
+
     @cached_property
     def _laws(self) -> list[Floats]:
         return [axis.laws(means) for axis, means in zip(self.axes, self.means, strict=True)]
 
-    def _moves(self, rewards: Floats, means: Floats, by_action: bool) -> Moves:
+    def _places(self, means: Floats) -> tuple[Ints, Floats]:
+        """The first corner of each mean's cell, and how far along each axis of it the mean is."""
         corners, shares = np.zeros(len(means), np.int64), np.empty(means.shape)
         for i, (axis, marks) in enumerate(zip(self.axes, self.means, strict=True)):
             cell, shares[:, i] = axis.locate(means[:, i], marks)
             corners = corners * len(marks) + cell
+        return corners, shares
+
+    def _moves(self, rewards: Floats, means: Floats, by_action: bool) -> Moves:
+        corners, shares = self._places(means)
 
         def arranged(flat: Floats) -> Floats:
             # Stored action by action, so that a maximum over actions runs along whole rows.

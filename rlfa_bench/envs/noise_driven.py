@@ -71,36 +71,53 @@ class NoiseDrivenEnv(ABC):
         return in_blocks(lambda rows: self.draw_noise(rows, rng), n)
 
     def follow(self, actions: Ints, rng: np.random.Generator) -> Transitions:
-        """The trajectory that single steps would give.
-
-        Cursors start at many times, from guessed states, and advance together. Each overwrites the
-        path of the one ahead until it meets that path exactly, as the shared noise makes it do in
-        a chain that forgets its past. The first cursor is always right, so the result is too.
-        """
         actions = checked_actions(self, actions)
         n, (start_rng, noise_rng) = len(actions), rng.spawn(2)
         starts = in_blocks(lambda rows: first_states(self, rows, start_rng), n + 1)
-        noise = self.noise_of_run(n, noise_rng)
-        path, next_states = np.full((n + 1, self.dim), np.nan), np.empty((n, self.dim))
-        rewards, terminated = np.empty(n), np.empty(n, bool)
+        return self.follow_from(starts, actions, self.noise_of_run(n, noise_rng))
 
-        def take_steps(times: Ints) -> Floats:
-            states = path[times]
-            result = outcome(self.advance(states, actions[times], noise[times]), states)
-            rewards[times], next_states[times], terminated[times] = result
-            return np.where(result[2][:, None], starts[times + 1], result[1])
+    def follow_from(self, starts: Floats, actions: Ints, noise: Floats) -> Transitions:
+        """For checked actions. An episode that begins at time t does so in `starts[t]`."""
+        states, rewards, next_states, terminated = coalesced(
+            starts,
+            lambda times, states: self.advance(states, actions[times], noise[times]),
+            lambda t, state: self.move_one(state, int(actions[t]), noise[t]),
+        )
+        return Transitions(states, actions, rewards, next_states, terminated, self.n_actions)
 
-        times = np.arange(0, n, max(LEAST_CURSOR_GAP, n // MOST_CURSORS))
-        path[times], work = starts[times], 0
-        while len(times) and work < PATIENCE * n:
-            work += len(times) + ROWS_A_CALL
-            states, times = take_steps(times), times + 1
-            apart = (path[times] != states).any(axis=1) & (times < n)
-            path[times], times = states, times[apart]
-        if len(times):  # the first cursor goes on alone
-            state = path[times[0]].copy()
-            for t, action in enumerate(actions[times[0] :].tolist(), times[0]):
-                state, ended = self.move_one(state, action, noise[t])
-                path[t + 1] = state = starts[t + 1] if ended else state
-            take_steps(np.arange(times[0], n))
-        return Transitions(path[:n], actions, rewards, next_states, terminated, self.n_actions)
+
+def coalesced(
+    starts: Floats,
+    advance: Callable[[Ints, Floats], tuple[Any, ...]],
+    move_one: Callable[[int, Floats], tuple[Floats, bool]],
+) -> tuple[Any, Any, Any, Any]:
+    """The states, rewards, next states and terminations that single steps would give.
+
+    Cursors start at many times, from guessed states, and advance together. Each overwrites the
+    path of the one ahead until it meets that path exactly, as the shared noise makes it do in
+    a chain that forgets its past. The first cursor is always right, so the result is too.
+    """
+    n, dim = len(starts) - 1, starts.shape[1]
+    path, next_states = np.full((n + 1, dim), np.nan), np.empty((n, dim))
+    rewards, terminated = np.empty(n), np.empty(n, bool)
+
+    def take_steps(times: Ints) -> Floats:
+        states = path[times]
+        result = outcome(advance(times, states), states)
+        rewards[times], next_states[times], terminated[times] = result
+        return np.where(result[2][:, None], starts[times + 1], result[1])
+
+    times = np.arange(0, n, max(LEAST_CURSOR_GAP, n // MOST_CURSORS))
+    path[times], work = starts[times], 0
+    while len(times) and work < PATIENCE * n:
+        work += len(times) + ROWS_A_CALL
+        states, times = take_steps(times), times + 1
+        apart = (path[times] != states).any(axis=1) & (times < n)
+        path[times], times = states, times[apart]
+    if len(times):  # the first cursor goes on alone
+        state = path[times[0]].copy()
+        for t in range(times[0], n):
+            state, ended = move_one(t, state)
+            path[t + 1] = state = starts[t + 1] if ended else state
+        take_steps(np.arange(times[0], n))
+    return path[:n], rewards, next_states, terminated

@@ -1,15 +1,21 @@
 """The value of a target policy on a table, and where linear TD converges."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from rlfa_bench.core.arrays import Floats, States
 from rlfa_bench.core.checks import InputError
+from rlfa_bench.envs.model import Model
 from rlfa_bench.envs.tables import Tables
 
 # Beyond this condition number, rounding could show in a measured error.
 WORST_CONDITION = 1e11
+NO_SINGLE_LAW = (
+    "under the behaviour policy a run may be caught in any of several sets of states, so it has no "
+    "single stationary law: let episodes end there, or join them"
+)
 
 
 def chain_under(tables: Tables, policy: Floats) -> Floats:
@@ -34,10 +40,7 @@ def stationary_law(tables: Tables, policy: Floats) -> Floats:
     origins, successors = (classes[states] for states in graph.nonzero())
     closed = np.setdiff1d(classes[reached], origins[origins != successors])
     if len(closed) > 1:
-        raise InputError(
-            "under the behaviour policy a run may be caught in any of several sets of states, so "
-            "it has no single stationary law: let episodes end there, or join them"
-        )
+        raise InputError(NO_SINGLE_LAW)
     inside = classes == closed[0]
     n, law = inside.sum(), np.zeros(len(chain))
     # μ(I − P) = 0 and μ·1 = 1 in one system
@@ -56,8 +59,9 @@ class PolicyValues:
     def __init__(
         self, tables: Tables, gamma: float, target: Floats, behaviour: Floats, features: Floats
     ) -> None:
-        self._tables, self._gamma, self._features = tables, gamma, features
-        self._chain = gamma * chain_under(tables, target)
+        self._model: Model = tables
+        self.states, self._gamma, self._features = tables.states, gamma, features
+        self._chain: Any = gamma * chain_under(tables, target)
         self._rewards = (target * tables.rewards[0]).sum(axis=1)
         self.law = stationary_law(tables, behaviour)
 
@@ -83,7 +87,7 @@ class PolicyValues:
         return self._rewards + self._chain @ values
 
     def q(self, states: States) -> Floats:
-        moves = self._tables.moves(states=states)
+        moves = self._model.moves(states=states)
         return moves.rewards + self._gamma * moves.expected(self.v)
 
     def error(self, states: States) -> float:

@@ -8,7 +8,6 @@ import pytest
 import regret_equations as printed
 from horizon_equations import optimal_q, total_reward
 from scipy import optimize, stats
-from scipy.sparse import csr_array
 
 from rlfa_bench.algorithms.regret.epsilon_greedy import EpsilonGreedyArms
 from rlfa_bench.algorithms.regret.explore_then_commit import ExploreThenCommit
@@ -24,7 +23,7 @@ from rlfa_bench.envs.horizon.by_gap import Gamble, GappedArms
 from rlfa_bench.envs.horizon.finite import RandomTabular
 from rlfa_bench.envs.horizon.swims import DeepSea, RiverSwim
 from rlfa_bench.envs.horizon.tabular import TabularMDP
-from rlfa_bench.envs.tables import tabulate
+from rlfa_bench.envs.tables import Tables, tabulate
 from rlfa_bench.sampling.contract import Algorithm, admitted
 from rlfa_bench.sampling.episodes import Episodic
 from rlfa_bench.sampling.loop import measure
@@ -121,9 +120,9 @@ def test_tabular_learners_follow_their_papers(new_learner, transcription, env):
 
 @pytest.mark.parametrize("branching", [1, 3, 5])
 def test_regret_on_a_sparse_table_that_ends_is_that_of_its_policies(branching):
-    laws = RandomTable(n_states=30, branching=branching).tables.transitions.toarray()
-    laws[:6] = 0  # two terminal states
-    optimum = solve(TabularMDP(csr_array(laws), rng_of(0).random((30, 3)), 4).tables)
+    laws = RandomTable(n_states=30, branching=branching).tables.transitions
+    ends, rewards = rng_of(2).random(laws.nnz) < 0.2, rng_of(0).random((4, 30, 3))
+    optimum = solve(Tables(laws, rewards, np.full(30, 1 / 30), ends=ends))
     actions = rng_of(1).integers(3, size=(5, 4, 30), dtype=np.int32)
     actions[3, 2:] = actions[2, 2:]
     episodes = np.arange(1, 6, dtype=np.int32)

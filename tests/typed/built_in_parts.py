@@ -70,6 +70,7 @@ actor: type[learners.CompiledActor] = OnlineKNN
 on_tables: list[type[learners.OnTables]] = [QLearning, PlugIn]
 table_actor: type[learners.TableActor] = QLearning
 evaluators: list[type[table_contract.Evaluator]] = [TD, LSTD, TDC]
+feature_evaluators: list[type[table_contract.FeatureEvaluator]] = [TD, LSTD, TDC]
 planners: list[type[table_contract.Planner]] = [ValueIteration, SoftmaxGradient]
 generative: type[learners.GenerativeLearner] = FQI
 episodic: list[type[learners.EpisodicLearner]] = [UCB, PolicyGradient]
