@@ -1,4 +1,4 @@
-"""What a learner is told of a discounted table, or of a problem with features. It holds no model."""
+"""What a learner is told of a discounted table, or of a problem with features: never a model."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

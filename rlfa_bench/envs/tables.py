@@ -158,9 +158,8 @@ class Tables:
             if (width := np.diff(firsts).max()) <= FEW:
                 # Rows repeat their last outcome up to one length, so no draw mispredicts a branch.
                 at = np.minimum(firsts[:-1, None] + np.arange(width), firsts[1:, None] - 1).ravel()
-                cdf, successors, gains, ends = (
-                    part[at] if len(part) else part for part in (cdf, successors, gains, ends)
-                )
+                cdf, successors = cdf[at], successors[at]
+                gains, ends = gains[at] if len(gains) else gains, ends[at] if len(ends) else ends
                 firsts = width * np.arange(len(firsts))
         stride = pairs if len(firsts) > pairs + 1 else 0
         by_outcome = cdf, successors, gains, ends

@@ -115,7 +115,7 @@ class Evaluation:
         acting = _first(self.behaviour, given)
         target = _policy("sampling.target", given, env)
         behaviour = _policy("sampling.behaviour", acting, env)
-        spread = frozen(lattice([np.linspace(*ends, SPREAD) for ends in env.region.T]))
+        spread = frozen(lattice([np.linspace(low, high, SPREAD) for low, high in env.region.T]))
         function = _first(self.features, USUAL_TENTS)
         if not callable(function):
             checks.count("the number of tents in all", function**env.dim, most=MOST_TENTS)
