@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rlfa_bench.core.arrays import Floats, Ints, States
 from rlfa_bench.envs.model import Model
 from rlfa_bench.envs.tables import Tables
-from rlfa_bench.native.compiled import compiled, summing
+from rlfa_bench.native.compiled import compiled, inlined, summing
 
 FEW = 3  # successors of a pair, up to which regret is summed by a loop of constant length
 
@@ -54,8 +54,20 @@ class Optimum(Values):
 
     def regret(self, actions: NDArray[np.int32], episodes: NDArray[np.int32]) -> float:
         """On a table, of policies given by their actions (n, H, S), each for so many episodes."""
-        played = actions, episodes
-        return _regret(*self._laws, self.gaps, self.model.initial, *played, np.zeros(self.v.shape))
+        problem = self.gaps, self.model.initial, self._reach
+        return _regret(*self._laws, *problem, actions, episodes, np.zeros(self.v.shape))
+
+    @cached_property
+    def _reach(self) -> Ints:
+        """At each step, a number below which are all the states that an episode can be in."""
+        (horizon, n_states, n_actions), few = self.q.shape, self._laws[2]
+        reach = np.full(horizon, n_states)
+        if few is not None:
+            successors = few[0].reshape(-1, n_states, n_actions * FEW)
+            reach[0] = np.flatnonzero(self.model.initial)[-1] + 1
+            for h in range(horizon - 1):
+                reach[h + 1] = successors[h % len(successors), : reach[h]].max() + 1
+        return reach
 
     @cached_property
     def _laws(self) -> tuple[Any, Any, Any]:
@@ -67,7 +79,8 @@ class Optimum(Values):
         at = laws.indptr[:-1, None] + np.arange(FEW)
         used = at < laws.indptr[1:, None]
         chances = np.where(self.model.ends, 0.0, laws.data) if self.model.terminating else laws.data
-        return None, None, (laws.indices[at * used].astype(np.uint32), chances[at * used] * used)
+        at, used = (at * used).ravel(), used.ravel()
+        return None, None, (laws.indices[at].astype(np.uint32), chances[at] * used)
 
 
 def solve(model: Model, rewards: Floats | None = None) -> Optimum:
@@ -164,6 +177,7 @@ def _regret(
     few: tuple[NDArray[np.uint32], Floats] | None,
     gaps: Floats,
     initial: Floats,
+    reach: Ints,
     actions: NDArray[np.int32],
     episodes: NDArray[np.int32],
     losses: Floats,
@@ -181,18 +195,13 @@ def _regret(
         firsts, successors, chances = sparse
         rows = len(firsts) - 1
     if few is not None:
-        rows = len(few[0])
+        rows = len(few[0]) // FEW
     stride = n_states * n_actions if rows > n_states * n_actions else 0
     for i in range(len(actions)):
-        differs = i == 0
-        for h in range(horizon - 1, -1, -1):
-            now = np.uint64(h)
-            for s in range(0 if differs else n_states):
-                differs |= actions[i, now, s] != actions[np.uint64(i - 1), now, s]
-            if not differs:
-                continue
-            later = losses[h + 1]
-            for s in range(n_states):
+        top = _last_change(actions[i], actions[i - 1], reach) if i else horizon - 1
+        for h in range(top, -1, -1):
+            now, later = np.uint64(h), losses[h + 1]
+            for s in range(reach[now]):
                 action = np.uint32(actions[i, now, s])
                 row, loss = np.uint64(h * stride + s * n_actions + action), gaps[now, s, action]
                 if dense is not None:
@@ -205,8 +214,19 @@ def _regret(
                         at += np.uint64(1)
                 if few is not None:
                     for place in range(FEW):
-                        loss += few[1][row, place] * later[few[0][row, place]]
+                        at = np.uint64(FEW) * row + np.uint64(place)
+                        loss += few[1][at] * later[few[0][at]]
                 losses[now, s] = loss
-        for s in range(n_states):
+        for s in range(reach[0]):
             regret += episodes[i] * initial[s] * losses[0, s]
     return regret
+
+
+@inlined
+def _last_change(policy: NDArray[np.int32], before: NDArray[np.int32], reach: Ints) -> int:
+    for h in range(len(policy) - 1, -1, -1):
+        now = np.uint64(h)
+        for s in range(reach[now]):
+            if policy[now, s] != before[now, s]:
+                return h
+    return -1
