@@ -40,7 +40,7 @@ q_learning(*table_of(RandomTable()), 0.8, 0.2, {}, np.random.default_rng(0))
 WITHIN_TWICE = partial(Case, target=0.5, grows=False)
 
 
-@numba.njit
+@numba.njit(forceinline=True)
 def users_update(memory, s, a, reward, s_next, terminated):
     q, visits, gamma = memory
     visits[s, a] += 1
