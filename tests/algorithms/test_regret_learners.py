@@ -9,6 +9,7 @@ import regret_equations as printed
 from horizon_equations import optimal_q, total_reward
 from scipy import optimize, stats
 
+from benchmarks import onset
 from rlfa_bench.algorithms.regret.epsilon_greedy import EpsilonGreedyArms
 from rlfa_bench.algorithms.regret.explore_then_commit import ExploreThenCommit
 from rlfa_bench.algorithms.regret.psrl import PSRL
@@ -122,7 +123,7 @@ def test_tabular_learners_follow_their_papers(new_learner, transcription, env):
 def test_regret_on_a_sparse_table_that_ends_is_that_of_its_policies(branching):
     laws = RandomTable(n_states=30, branching=branching).tables.transitions
     ends, rewards = rng_of(2).random(laws.nnz) < 0.2, rng_of(0).random((4, 30, 3))
-    optimum = solve(Tables(laws, rewards, np.full(30, 1 / 30), ends=ends))
+    optimum = solve(Tables(laws, rewards, np.eye(30)[2], ends=ends))
     actions = rng_of(1).integers(3, size=(5, 4, 30), dtype=np.int32)
     actions[3, 2:] = actions[2, 2:]
     episodes = np.arange(1, 6, dtype=np.int32)
@@ -148,6 +149,12 @@ def test_without_noise_a_worse_arm_is_pulled_until_the_indices_meet(new_learner,
     pulls = optimize.brentq(lambda n: bonus * (n**-decay - (K - n) ** -decay) - 0.125, 1, K / 2)
     found = regret(arms([0.25, 0.375], 0.0), new_learner, [K])
     assert found == pytest.approx(0.125 * pulls, rel=0.005)
+
+
+def test_a_smaller_gap_overtakes_the_largest_where_the_bonus_says():
+    beta = 0.05 * 14 * np.log(2400 * 2**18)
+    found = onset.overtaking(partial(UCBVI, 0.05), onset.GAMBLE, 2**18, seeds=3)
+    assert found == pytest.approx(np.log2(onset.GAMBLE.onset * beta**2), abs=0.25)
 
 
 def assert_mean(samples, expected):
