@@ -249,6 +249,18 @@ def snapshot(folder):
     return {run_id: run.to_dictionary() for run_id, run in active(folder).items()}
 
 
+def test_restoring_the_experiment_from_before_a_move_costs_no_later_run(folder, tmp_path):
+    report(folder, results(2))
+    old = parent_of(folder).info.experiment_id
+    moved = folder.rename(tmp_path / "moved")
+    report(moved, results(3))
+    client_of(moved).set_tag(parent_of(moved).info.run_id, "mine", "for the paper")
+    before = snapshot(moved)
+    client_of(moved).restore_experiment(old)
+    report(moved, results(3))
+    assert snapshot(moved) == before
+
+
 @pytest.mark.parametrize("is_copy", [False, True])
 def test_another_folder_leaves_our_runs_on_a_shared_store_alone(shared, tmp_path, is_copy):
     ours, other = tmp_path / "ours", tmp_path / "other"

@@ -13,6 +13,7 @@ from rlfa_bench.experiment.tracking.runs import PARENT
 # This makes the UI open on runs and charts rather than on traces.
 KIND = {"mlflow.experimentKind": "custom_model_development"}
 MOVED_NAME = "rlfa.name_before_move"
+MOVED_TO = "rlfa.moved_to"
 
 
 def open_experiment(client: Any, wanted: str, artifacts: str | None) -> str:
@@ -47,6 +48,9 @@ def follow_move(client: Any, output_dir: Path) -> None:
         place = old.artifact_location
         if place == root or not (place.startswith("file:") and place.endswith(f"/{ARTIFACTS}")):
             continue
+        # Someone has restored it. To copy it again would replace all that was logged since.
+        if MOVED_TO in old.tags:
+            continue
         name = old.tags.get(MOVED_NAME, old.name)
         print(f"The folder has moved: updating the MLflow experiment {name}…", file=sys.stderr)
         client.set_experiment_tag(old.experiment_id, MOVED_NAME, name)
@@ -55,6 +59,7 @@ def follow_move(client: Any, output_dir: Path) -> None:
         for key in old.tags.keys() - {MOVED_NAME}:
             client.set_experiment_tag(new, key, old.tags[key])
         _copy_runs(client, old.experiment_id, new, output_dir / ARTIFACTS)
+        client.set_experiment_tag(old.experiment_id, MOVED_TO, new)
         client.delete_experiment(old.experiment_id)
 
 
