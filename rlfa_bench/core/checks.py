@@ -1,20 +1,22 @@
 """Checks on input. Each returns the value it accepted, or names what is wrong with it."""
 
-import contextlib
 import math
 from collections.abc import Collection
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from functools import cache
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
 
 from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.cgroups import memory_limits
 
 # Squared distances between larger coordinates would overflow.
 LARGEST_VALUE = 1e150
+_IS_MEMORY_CHECKED = ContextVar("is_memory_checked", default=True)
 
 
 class InputError(ValueError):
@@ -109,16 +111,18 @@ def probabilities(name: str, values: Any) -> Floats:
 
 @cache
 def total_memory() -> int:
-    """In bytes. A container may have less than its machine."""
-    total = psutil.virtual_memory().total
-    with contextlib.suppress(OSError, ValueError):
-        return min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return total
+    """In bytes. A container or a batch job may have less than its machine."""
+    return min([psutil.virtual_memory().total, *memory_limits()])
+
+
+def memory_unchecked() -> AbstractContextManager[object]:
+    """For estimates of what another machine will need."""
+    return _IS_MEMORY_CHECKED.set(False)
 
 
 def fits_in_memory(what: str, n_bytes: float, way_out: str) -> None:
     total = total_memory()
-    if n_bytes > total:
+    if n_bytes > total and _IS_MEMORY_CHECKED.get():
         raise InputError(
             f"{what} needs about {n_bytes / 1e9:,.1f} GB of memory and this machine has "
             f"{total / 1e9:,.1f} GB: {way_out}"

@@ -1,6 +1,7 @@
 """One cell of a grid: its parts chosen, built once to check that they fit, and described."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any
 
 from omegaconf import OmegaConf
@@ -137,8 +138,11 @@ def _described(full: dict[str, Any]) -> Cell:
         named = " ".join(f"{group}={full['choices'][group]}" for group in PARTS)
         raise MisfitError(f"{named} do not fit together: {reason}") from None
     largest = max(sampling.sizes)
-    memory = setup.memory + algorithm.memory(env, largest)
-    checks.fits_in_memory(f"A task of size {largest:,}", memory, "use smaller sampling.sizes")
+    # A login node allows far less than the workers have.
+    is_remote = full["engine"].get("cluster") or full["engine"].get("address")
+    with checks.memory_unchecked() if is_remote else nullcontext():
+        memory = setup.memory + algorithm.memory(env, largest)
+        checks.fits_in_memory(f"A task of size {largest:,}", memory, "use smaller sampling.sizes")
     return Cell(
         env=full["choices"]["env"],
         algo=full["choices"]["algo"],
