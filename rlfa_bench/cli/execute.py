@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rlfa_bench.analysis.results import describe
-from rlfa_bench.experiment.config.parts import build
+from rlfa_bench.experiment.config.parts import build_engine
 from rlfa_bench.experiment.credentials import redacted
 from rlfa_bench.experiment.execution import work_ahead
 from rlfa_bench.experiment.plan import Plan
@@ -21,7 +21,7 @@ from rlfa_bench.report.terminal import aligned
 def dry_run(plans: Sequence[Plan], settings: RunSettings, fresh: bool) -> int:
     store = Store(settings.output_dir or Path())
     cells = distinct([cell for plan in plans for cell in plan.cells])
-    runner = Runner(cells, build("engine", settings.engine), store, settings)
+    runner = Runner(cells, build_engine(settings.engine), store, settings)
     outdated = runner.review(fresh or not settings.output_dir, dry_run=True)
     waiting = [(c, range(c.seeds) if c.key in outdated else missing_seeds(c, store)) for c in cells]
     rows = [["env", "algo", "settings", "sizes", "done"]]

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rlfa_bench.experiment.config.parts import build
+from rlfa_bench.experiment.config.parts import build_engine
 from rlfa_bench.experiment.engines.inline_engine import InlineEngine
 from rlfa_bench.experiment.plan import Plan
 from rlfa_bench.experiment.publish import publish, results_of, tracking
@@ -24,7 +24,7 @@ def execute(
 ) -> list[Results]:
     """Without an output folder, nothing is stored, reported or tracked."""
     folder = settings.output_dir
-    engine = InlineEngine(bool(folder)) if settings.inline else build("engine", settings.engine)
+    engine = InlineEngine(bool(folder)) if settings.inline else build_engine(settings.engine)
     cells = distinct([cell for plan in plans for cell in plan.cells])
 
     def run_rounds(runner: Runner, store: Store) -> None:

@@ -1,5 +1,6 @@
 """Building a cell's environment, learner and sampling from their configs."""
 
+import signal
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -85,6 +86,15 @@ def build_algorithm(config: Mapping[str, Any]) -> Algorithm:
 
 def build_sampling(config: Mapping[str, Any]) -> Sampling:
     return required(build("sampling", config), Sampling, "the sampling")
+
+
+def build_engine(config: Mapping[str, Any]) -> Any:
+    """On import, dask-jobqueue turns Ctrl-C into a silent exit with status 0. That is undone."""
+    handler = signal.getsignal(signal.SIGINT)
+    engine = build("engine", config)
+    if signal.getsignal(signal.SIGINT) is not handler:
+        signal.signal(signal.SIGINT, handler)
+    return engine
 
 
 def without_about(config: Any) -> Any:

@@ -1,34 +1,38 @@
-"""Runs tasks on a Dask cluster: a local one, a running one, or one made of queued jobs."""
+"""Runs tasks on a Dask cluster: a local one, a running one, or one made of SLURM jobs."""
 
 import importlib.util
 import logging
 import math
-import sys
-import time
 import uuid
 import warnings
-from collections import deque
-from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
-from contextlib import ExitStack, suppress
-from typing import Any
+from contextlib import ExitStack
+from functools import partial
+from typing import Any, Protocol
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.experiment.engines.engine import Job
 from rlfa_bench.experiment.engines.local_engine import local_room
-from rlfa_bench.experiment.engines.pool import WorkerLostError
 from rlfa_bench.experiment.engines.shipping import Files, Shipment
 from rlfa_bench.experiment.task import Outcome, Task
 
 LOOPBACK = "127.0.0.1"
 
 
+class _Workers(Protocol):
+    def room(self) -> int: ...
+
+    def submit(self, task: Task) -> Future[Outcome]: ...
+
+
 class DaskEngine:
-    """`cluster` makes a dask-jobqueue cluster, which is then asked for `jobs` jobs."""
+    """`cluster` makes a `dask_jobqueue.SLURMCluster`, which gets up to `jobs` jobs at a time."""
+
+    _workers: _Workers
 
     def __init__(
-        self, address: str | None = None, cluster: Callable[[], Any] | None = None, jobs: int = 1
+        self, address: str | None = None, cluster: partial[Any] | None = None, jobs: int = 1
     ) -> None:
         if importlib.util.find_spec("distributed") is None:
             raise InputError("Dask is not installed: install rlfa-bench with its [dask] extra")
@@ -39,20 +43,18 @@ class DaskEngine:
         self._plugins: list[str] = []
         self._shipment: Shipment | None = None
         self._delivered = 0
-        self._in_flight: set[Any] = set()
-        self._suspects: deque[tuple[Task, Future[Outcome]]] = deque()
-        self._lone: Future[Outcome] | None = None
-        self._threads, self._counted_at, self._memory = 1, -math.inf, math.inf
+        self._memory = math.inf
 
     def start(self, job: Job) -> None:
         from distributed import Client, LocalCluster
 
+        from rlfa_bench.experiment.engines.dask_dispatch import Dispatch
+        from rlfa_bench.experiment.engines.dask_slurm import open_cluster, open_placement
         from rlfa_bench.experiment.engines.dask_worker import TaskHost
 
         cluster: Any = self._address
         if self._make_cluster:
-            cluster = self._opened.enter_context(self._make_cluster())
-            cluster.scale(jobs=self._jobs)
+            cluster = self._opened.enter_context(open_cluster(self._make_cluster))
         elif not self._address:
             workers, self._memory = local_room(job)
             # Tasks get processes of their own, so these workers need none.
@@ -72,9 +74,13 @@ class DaskEngine:
         warnings.filterwarnings("ignore", "Sending large graph")
         client = Client(cluster, set_as_default=False)
         self._client = self._opened.enter_context(client)
-        self._opened.callback(self._withdraw)
         is_here = not (self._address or self._make_cluster)
         largest = max(cell.memory for cell in job.cells)
+        if self._make_cluster:
+            self._workers = open_placement(client, self._name, largest, self._jobs, self._opened)
+        else:
+            self._workers = dispatch = Dispatch(client, self._name)
+            self._opened.callback(dispatch.withdraw, self._plugins)
         host = TaskHost(largest, job.time_limit, job.truth_folder if is_here else None)
         self._register(host, self._name)
         if not is_here:
@@ -82,17 +88,7 @@ class DaskEngine:
             self._deliver(self._shipment.first)
 
     def room(self) -> tuple[int, float]:
-        if self._suspects or (self._lone and not self._lone.done()):
-            if self._suspects and not self._in_flight:
-                task, self._lone = self._suspects.popleft()
-                self._send(task, self._lone)
-            return 0, self._memory
-        if time.monotonic() - self._counted_at > 2:
-            threads = sum(self._client.nthreads().values())
-            if self._threads and not threads:
-                print("Waiting for Dask workers…", file=sys.stderr)
-            self._threads, self._counted_at = threads, time.monotonic()
-        return max(1, self._threads), self._memory
+        return self._workers.room(), self._memory
 
     def submit(self, task: Task) -> Future[Outcome]:
         outcome: Future[Outcome] = Future()
@@ -101,12 +97,6 @@ class DaskEngine:
 
     def close(self) -> None:
         self._opened.close()
-
-    def _withdraw(self) -> None:
-        with suppress(OSError, RuntimeError):
-            self._client.cancel(list(self._in_flight))
-            for name in reversed(self._plugins):
-                self._client.unregister_worker_plugin(name)
 
     def _register(self, plugin: Any, name: str) -> None:
         self._client.register_plugin(plugin, name=name)
@@ -128,30 +118,17 @@ class DaskEngine:
         return any(self._shipment.sent[place] >= delivered for place in wanted)
 
     def _send(self, task: Task, outcome: Future[Outcome]) -> None:
-        from distributed import KilledWorker
-
-        from rlfa_bench.experiment.engines.dask_worker import run_hosted
-
         delivered = self._delivered
 
-        def settle(remote: Any) -> None:
-            self._in_flight.discard(remote)
+        def settle(done: Future[Outcome]) -> None:
             try:
-                if self._lacked_files(result := remote.result(), delivered):
+                if self._lacked_files(result := done.result(), delivered):
                     self._send(task, outcome)
                 else:
                     outcome.set_result(result)
-            except KilledWorker:
-                # Dask blames every task that was on the worker. Alone, only the guilty fail again.
-                if outcome is self._lone:
-                    outcome.set_exception(WorkerLostError("it kept killing its Dask worker"))
-                else:
-                    self._suspects.append((task, outcome))
             except CancelledError as error:
                 outcome.set_exception(OSError(f"the Dask scheduler dropped a task: {error}"))
             except Exception as error:
                 outcome.set_exception(error)
 
-        remote = self._client.submit(run_hosted, self._name, task, pure=False)
-        self._in_flight.add(remote)
-        remote.add_done_callback(settle)
+        self._workers.submit(task).add_done_callback(settle)

@@ -4,8 +4,10 @@ Tasks run in child processes, as they do locally. So a crash or a time limit nev
 worker that others share, and a module that an earlier run imported is never used again.
 """
 
+import math
 import multiprocessing
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -14,10 +16,21 @@ from distributed import WorkerPlugin, get_worker
 
 from rlfa_bench.core.checks import total_memory
 from rlfa_bench.core.files import write_atomically
+from rlfa_bench.experiment.engines.dask_tls import isolate_connections
 from rlfa_bench.experiment.engines.local_engine import IDLE_WORKER_BYTES
-from rlfa_bench.experiment.engines.pool import Pool
+from rlfa_bench.experiment.engines.pool import Pool, WorkerLostError
 from rlfa_bench.experiment.engines.shipping import DEPTH, Files
 from rlfa_bench.experiment.task import Outcome, Task, run_task
+
+SECONDS_TO_FOLLOW = 1
+
+# On import, since the run and each process of a job load this module before they connect.
+isolate_connections()
+
+
+def slots(threads: int, memory: float, task_memory: float) -> int:
+    """How many tasks a worker runs at once."""
+    return max(1, min(threads, int(memory // (task_memory + IDLE_WORKER_BYTES))))
 
 
 class TaskHost(WorkerPlugin):
@@ -35,9 +48,8 @@ class TaskHost(WorkerPlugin):
         top = self._opened.enter_context(tempfile.TemporaryDirectory(dir=worker.local_directory))
         self._folder = Path(top, *["in"] * DEPTH)
         self._folder.mkdir(parents=True)
-        memory = worker.memory_manager.memory_limit or total_memory()
-        fitting = max(1, int(memory // (self._task_memory + IDLE_WORKER_BYTES)))
-        size = min(worker.state.nthreads, fitting)
+        memory = min(worker.memory_manager.memory_limit or math.inf, total_memory())
+        size = slots(worker.state.nthreads, memory, self._task_memory)
         self._pool = Pool(size, folder=None if self._truth else str(self._folder))
         self._opened.callback(self._pool.close)
         self._truth_folder = self._truth or Path(top, "truth")
@@ -56,7 +68,12 @@ class TaskHost(WorkerPlugin):
 
     def run(self, task: Task) -> Outcome:
         call = self._pool.submit(run_task, task, self._truth_folder, time_limit=self._time_limit)
-        return call.result()
+        try:
+            return call.result()
+        except WorkerLostError:
+            # The end of a job may reach the task's process before this one. That is not its fault.
+            time.sleep(SECONDS_TO_FOLLOW)
+            raise
 
 
 class Delivery(WorkerPlugin):
