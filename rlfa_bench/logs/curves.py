@@ -1,6 +1,8 @@
 """Runs as trackers record them, brought to shared sizes that a rate can be fitted on."""
 
 from dataclasses import dataclass
+from functools import reduce
+from itertools import compress
 
 import numpy as np
 
@@ -31,7 +33,8 @@ def align(runs: list[Run], geometric: bool, notes: list[str]) -> tuple[Floats, F
     if diverged.any():
         notes.append(f"Runs that diverged: {_names(runs, diverged)}.")
     axis = (lambda sizes: sizes) if geometric else np.log
-    starts, ends = axis(np.array([run.sizes[[0, -1]] for run in runs])).T
+    firsts, lasts = np.array([run.sizes[[0, -1]] for run in runs]).T
+    starts, ends = axis(firsts), axis(lasts)
     sound = ~diverged & ~np.array(broken)
     sound |= not sound.any()
     start = np.quantile(starts[sound], 0.5, method="lower")
@@ -39,30 +42,30 @@ def align(runs: list[Run], geometric: bool, notes: list[str]) -> tuple[Floats, F
     # Early sizes say less about a rate, so a late start is forgiven more.
     counted = sound & (ends >= start + ENOUGH * (end - start)) & (starts <= (start + end) / 2)
     counted |= not counted.any()
-    low, high = starts[counted].max(), ends[counted].min()
-    inside = [
-        run.sizes[(axis(run.sizes) >= low) & (axis(run.sizes) <= high)]
-        for run, counts in zip(runs, counted, strict=True)
-        if counts
-    ]
-    sizes, counts = np.unique(np.concatenate(inside), return_counts=True)
-    if not len(sizes):
-        return sizes, np.empty((len(runs), 0))
-    if low > starts[counted].min() or high < ends[counted].max():
-        short = counted & ((starts > starts[counted].min()) | (ends < ends[counted].max()))
+    low, high = firsts[counted].max(), lasts[counted].min()
+    if low > high:
+        return np.empty(0), np.empty((len(runs), 0))
+    if (
+        short := counted & ((firsts > firsts[counted].min()) | (lasts < lasts[counted].max()))
+    ).any():
         notes.append(
             f"Some runs start late or stop early ({_names(runs, short)}), so all are fitted from "
-            f"size {sizes[0]:g} to {sizes[-1]:g}."
+            f"size {low:g} to {high:g}."
         )
-    usual = sorted(inside, key=len)[(len(inside) - 1) // 2]
-    shared = sizes[counts == len(inside)]
-    if len(shared) >= max(3, ENOUGH * len(usual)) and _is_wide(axis(shared), axis(usual)):
-        if len(shared) < len(sizes):
-            notes.append(f"Sizes that some runs lack are left out: {len(sizes) - len(shared):,}.")
+    inside = [
+        run.sizes[run.sizes.searchsorted(low) : run.sizes.searchsorted(high, "right")]
+        for run in compress(runs, counted)
+    ]
+    usual, shared = sorted(inside, key=len)[(len(inside) - 1) // 2], reduce(_common, inside)
+    if all(len(own) == len(shared) for own in inside):
         sizes = shared
-    elif len(shared) < len(sizes):
+    elif len(shared) >= max(3, ENOUGH * len(usual)) and _is_wide(axis(shared), axis(usual)):
+        lacked = len(np.unique(np.concatenate(inside))) - len(shared)
+        notes.append(f"Sizes that some runs lack are left out: {lacked:,}.")
+        sizes = shared
+    else:
         notes.append("Runs differ in their sizes, so each is interpolated between its own.")
-        sizes = usual if len(usual) > 1 else sizes
+        sizes = usual if len(usual) > 1 else np.unique(np.concatenate(inside))
     sizes = sizes[thin(sizes, geometric, notes)]
     grid = np.array([_at(run, sizes, geometric) for run in runs])
     grid[diverged, -1] = np.inf  # even if that happened after the last size that all runs share
@@ -88,6 +91,13 @@ def thin(sizes: Floats, geometric: bool, notes: list[str]) -> Ints:
         f"{'size' if geometric else 'log size'}, so that each part of the range counts alike."
     )
     return picked
+
+
+def _common(some: Floats, others: Floats) -> Floats:
+    """Both are rising."""
+    return (
+        some[others.take(others.searchsorted(some), mode="clip") == some] if len(others) else others
+    )
 
 
 def _is_wide(some: Floats, all_: Floats) -> bool:

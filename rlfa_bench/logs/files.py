@@ -59,17 +59,20 @@ def _read_file(path: Path, wanted: Wanted) -> Table:
     if not path.is_file() or suffix in NOT_READ or ".tfevents" in path.suffixes:
         raise InputError(f"{path} is not {KINDS}: save it as one of these")
     if suffix in (".parquet", ".pq"):
-        return _read_parquet(path)
+        return _read_parquet(path, wanted)
     readers = {".npz": read_npz, ".h5": read_hdf5, ".hdf5": read_hdf5}
     return readers.get(suffix, read_text_table)(path, wanted)
 
 
-def _read_parquet(path: Path) -> Table:
+def _read_parquet(path: Path, wanted: Wanted) -> Table:
     about = parquet.read_metadata(path)
     check_size(str(path), about.num_rows, about.num_columns)
     size = 16 * about.num_rows * about.num_columns
     checks.fits_in_memory(f"Reading {path}", size, "use part of it")
-    return _table_of_frame(str(path), pd.read_parquet(path))
+    # Labels stay coded as they are stored, and columns are not copied into one block.
+    labels = list(filter(wanted.is_label, about.schema.names))
+    frame = pd.read_parquet(path, read_dictionary=labels, to_pandas_kwargs={"split_blocks": True})
+    return _table_of_frame(str(path), frame)
 
 
 def _table_of_frame(source: str, frame: pd.DataFrame) -> Table:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
@@ -39,10 +40,7 @@ def grids_of(
     if not np.ptp(sizes):
         rows, size = parts[0].series.rows, parts[0].size
         raise rows.error(parts[0].rows[0], size, f"is the only size of {algo}; a rate needs two")
-    points = np.unique(sizes[curves == 0])
-    grid = np.full((count, len(points) if count * len(points) == len(sizes) else 0), np.nan)
-    if grid.size and np.array_equal(points[column := points[:-1].searchsorted(sizes)], sizes):
-        grid[curves, column] = errors
+    points, grid = _as_grid(curves, count, sizes, errors)
     if grid.size and np.isfinite(grid).all():  # a clean table, which may have very many seeds
         picked = thin(points, geometric, notes)
         points, grid = points[picked], grid[:, picked]
@@ -50,12 +48,11 @@ def grids_of(
         order, repeats = _without_repeats(parts, curves, sizes, errors)
         if repeats:
             notes.append(f"{repeats:,} sizes come again, as after a restart; the later one counts.")
-        labels, known = list(seeds), np.flatnonzero(np.bincount(curves))
-        starts = np.flatnonzero(np.diff(curves[order])) + 1
-        runs = [
-            Run(labels[curve % len(seeds)], sizes[own], errors[own])
-            for curve, own in zip(known.tolist(), np.split(order, starts), strict=True)
-        ]
+        curves, sizes, errors, labels = curves[order], sizes[order], errors[order], list(seeds)
+        starts = np.flatnonzero(curves[1:] != curves[:-1]) + 1
+        known = curves[np.append(0, starts)]
+        pieces = zip(known.tolist(), np.split(sizes, starts), np.split(errors, starts), strict=True)
+        runs = [Run(labels[curve % len(seeds)], *columns) for curve, *columns in pieces]
         source = parts[0].series.rows.source
         most = min(MOST_SIZES, max(len(run.sizes) for run in runs))
         check_limit(source, f"pairs of seed and size for {algo}", count * most, MOST_MEASUREMENTS)
@@ -67,9 +64,21 @@ def grids_of(
     return points, list(seeds), dict(zip(metrics, np.split(grid, len(metrics)), strict=True))
 
 
+def _as_grid(curves: Ints, count: int, sizes: Floats, errors: Floats) -> tuple[Floats, Floats]:
+    """The first curve's sizes, and the errors by curve and size if all have these sizes alone."""
+    points = np.unique(sizes[curves == 0])
+    if count * len(points) == len(sizes) and np.isin(sizes[-8:], points).all():
+        column = pd.Index(points).get_indexer(sizes)
+        if column.min() >= 0:
+            grid = np.full(len(sizes), np.nan)
+            grid[curves * len(points) + column] = errors
+            return points, grid.reshape(count, -1)
+    return points, np.empty((count, 0))
+
+
 def _paired(part: LoggedErrors, notes: list[str]) -> LoggedErrors:
     """Independent runs, each of one size, can be paired in any way that ignores their errors."""
-    if np.bincount(part.seeds).max() > 1:
+    if len(part.seeds) > len(part.seed_names) or np.bincount(part.seeds).max() > 1:
         return part
     counts = np.unique(part.sizes, return_counts=True)[1]
     if len(counts) == 1:
@@ -87,9 +96,15 @@ def _paired(part: LoggedErrors, notes: list[str]) -> LoggedErrors:
 
 def _without_repeats(
     parts: list[LoggedErrors], curves: Ints, sizes: Floats, errors: Floats
-) -> tuple[Ints, int]:
+) -> tuple[Ints | slice, int]:
     """The measurements by curve and size, with the last of those that repeat, and their number."""
-    order = np.lexsort((sizes, curves))
+    goes_on = curves[1:] == curves[:-1]
+    if (curves[1:] >= curves[:-1]).all() and not (goes_on & (sizes[1:] <= sizes[:-1])).any():
+        return slice(None), 0
+    # Trackers write each run's sizes in order, whichever way they mix the runs.
+    order = curves.astype(np.min_scalar_type(curves.max())).argsort(kind="stable")
+    if ((np.diff(curves[order]) == 0) & (np.diff(sizes[order]) < 0)).any():
+        order = np.lexsort((sizes, curves))
     again = (np.diff(curves[order]) == 0) & (np.diff(sizes[order]) == 0)
     if not again.any():
         return order, 0

@@ -74,11 +74,13 @@ def measurements_in(
         errors = errors if optimum is None else optimum - errors
         rows.refuse(sizes < 0, size, "has no logarithm: a size must be above 0")
         rows.refuse(errors <= -LARGEST_VALUE, series.column, "is infinitely good")
-        errors = np.where(errors >= LARGEST_VALUE, np.inf, errors)
+        if (huge := errors >= LARGEST_VALUE).any():
+            errors = np.where(huge, np.inf, errors)
         at_zero |= not sizes.all()
-        order = np.flatnonzero(sizes)
+        order: Ints | slice = slice(None) if sizes.all() else np.flatnonzero(sizes)
         if time and rows.cells(time).dtype.kind in "iuf":
-            order = order[rows.floats(time)[order].argsort(kind="stable")]
+            order = rows.floats(time).argsort(kind="stable")
+            order = order[sizes[order] > 0]
         seeds, names = _seeds(rows, naming)
         outer, group = [file, series.run], None if naming or file or series.run else ""
         if seed and not series.run:  # a file of several seeds is an algorithm, or part of a table
@@ -92,13 +94,16 @@ def measurements_in(
             group = ""  # runs of one size each
         names = [" ".join(filter(None, [*outer, name])) or "0" for name in names]
         whole = np.arange(len(rows)), seeds, names, sizes, errors
-        part = LoggedErrors(replace(series, rows=rows), size, *whole, bool(time))
+        part = LoggedErrors(replace(series, rows=rows), size, *whole, bool(time)).take(order)
         if algo:
             codes, algos = rows.labels(algo)
             check_limit(table.source, "algorithms", len(algos), MOST_ALGORITHMS)
-            parts += [(name, part.take(order[codes[order] == at])) for at, name in enumerate(algos)]
+            codes = codes[order]
+            parts += [
+                (name, part.take(np.flatnonzero(codes == at))) for at, name in enumerate(algos)
+            ]
         else:
-            parts.append((group, part.take(order)))
+            parts.append((group, part))
     if absent := [name for name in metrics if all(p.series.metric != name for _, p in parts)]:
         raise InputError(f"{table.source} has no value of {absent[0]!r}")
     if empty:

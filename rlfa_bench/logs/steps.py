@@ -56,7 +56,7 @@ def read_log(
     if following is None:
         final = table.blank(action) & table.blank(reward)
     rewards = np.zeros(len(table))
-    rewards[~final] = table.take(~final).numbers(reward)
+    rewards[~final if final.any() else slice(None)] = table.take(~final).numbers(reward)
     table.note_unused(found.names)
 
     if bandit and not (found.terminated or found.truncated):

@@ -214,7 +214,8 @@ class Table:
             if any(missing := [bool(NO_VALUE.fullmatch(key)) for key in keys]):
                 self.refuse(np.array(missing)[codes], name, "stands for a missing value")
             spellings: dict[str, dict[str, None]] = defaultdict(dict)
-            for at in np.argsort(-np.bincount(codes), kind="stable"):
+            uses = np.bincount(codes) if len(set(keys)) < len(keys) else np.ones(len(keys))
+            for at in np.argsort(-uses, kind="stable"):
                 spellings[keys[at]][tidy(texts[at])] = None
             if merged := [" = ".join(same) for same in spellings.values() if len(same) > 1]:
                 self.notes.append(f"Taken as one label in column {name}: {listed(merged)}.")
@@ -224,7 +225,7 @@ class Table:
         with contextlib.suppress(ValueError):
             ordered = sorted(ordered, key=float)
         places = {key: at for at, key in enumerate(ordered)}
-        return np.array([places[key] for key in keys])[codes], [by_key[key] for key in ordered]
+        return np.take([places[key] for key in keys], codes), [by_key[key] for key in ordered]
 
     def distinct(self, name: str) -> tuple[Ints, NDArray[Any]]:
         """The values as they first come, and each row's place among them, or −1 if it is empty."""

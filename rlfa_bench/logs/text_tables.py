@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from rlfa_bench.core import checks
 from rlfa_bench.core.checks import InputError
@@ -73,6 +74,8 @@ def _read(path: Path, wanted: Wanted) -> Table:
         # The size of a compressed file says nothing. Elsewhere a limit would cost the threads.
         nrows=MOST_ROWS + 1 if path.suffix.lower() in COMPRESSED else None,
     )
+    for at in labels.keys() if mark != BOTH_MARKS else ():
+        frame[at] = _coded(frame[at].to_numpy())
     table = Table.of(str(path), names, frame)
     table = replace(table, locate=lambda at: f"row {at + len(above) + 2}", mark=mark)
     if any(map("".join, above)):
@@ -89,6 +92,15 @@ def _read(path: Path, wanted: Wanted) -> Table:
         if is_total and (same_as_last := first.eq(first.iloc[-1])).sum() == 1:
             table = _without(table, same_as_last, "Rows of totals")
     return table
+
+
+def _coded(cells: NDArray[np.object_]) -> pd.Categorical:
+    """The parser mostly gives equal labels one address, which is far quicker to hash than text."""
+    places, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
+    examples = np.empty(len(addresses), np.intp)
+    examples[places] = np.arange(len(cells))
+    codes, labels = pd.factorize(cells[examples])
+    return pd.Categorical.from_codes(codes[places], pd.Index(labels, object), validate=False)
 
 
 def _without(table: Table, rows: Any, what: str) -> Table:
