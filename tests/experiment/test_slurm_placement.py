@@ -18,6 +18,7 @@ WALL, START_UP = 100, 3
 class Work:
     seconds: float
     kills: bool = False  # its whole job, when its seconds are up
+    tries: int = 0
 
 
 class Cluster:
@@ -68,6 +69,7 @@ class Cluster:
         return [Worker(job, job, job, self.slots) for job in up if job not in self.ends]
 
     def send(self, work, job):
+        work.tries += 1
         self.running.append((work, job, self.now + work.seconds, remote := Future()))
         assert sum(job == other for _, other, _, _ in self.running) <= self.slots
         return remote
@@ -118,9 +120,10 @@ def test_exactly_the_tasks_that_cannot_finish_are_blamed(seed):
 
 
 def test_a_long_task_is_not_passed_among_jobs_that_are_half_over():
-    cluster = Cluster(most=2, delays=[0, 50, 45, 45, 45, 45])
-    works = [Work(40), Work(90), Work(1)]
+    cluster = Cluster(most=2, delays=[0, 50, *[10] * 50])
+    works = [Work(40), long := Work(90), *(Work(2) for _ in range(300))]
     assert cluster.run(works) == works
+    assert long.tries == 3
 
 
 def test_only_the_jobs_that_tasks_wait_for_are_submitted():

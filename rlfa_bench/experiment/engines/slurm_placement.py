@@ -1,7 +1,7 @@
 """Places tasks on workers that last only as long as their jobs.
 
 Dask would give a lost task to any worker. One that needs most of a wall time could then go from
-one expiring job to the next for ever, or be blamed for their ends. Here a task is sent only to
+one expiring job to the next, and be blamed for their ends. Here a task is sent only to
 a free place, so it is known to have started, and whether it had a whole job.
 """
 
