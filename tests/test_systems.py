@@ -88,3 +88,9 @@ print(pool.submit(abs, -3).result())
 pool.close()
 """
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"3"
+
+
+@pytest.mark.slow
+def test_a_progress_bar_leaves_no_semaphore_to_warn_of():
+    script = "import os; from rlfa_bench.core.progress import Bar; Bar(disable=True); os._exit(0)"
+    assert subprocess.check_output([sys.executable, "-c", script], stderr=subprocess.STDOUT) == b""

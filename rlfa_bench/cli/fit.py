@@ -14,9 +14,9 @@ def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
 
     import pyarrow
-    from tqdm import tqdm
 
     from rlfa_bench.core import checks
+    from rlfa_bench.core.progress import Bar
     from rlfa_bench.experiment.shell import typed_command
     from rlfa_bench.logs.held_out import held_out_skill
     from rlfa_bench.logs.model import MODEL_FILE, fit_model
@@ -39,11 +39,11 @@ def main(arguments: list[str]) -> int:
         q_columns(log.coordinates, log.actions)  # refuses a clash of names before the work
         print("\n".join([f"Read {len(log.states):,} rows from {options.log}.", *notes]))
 
-        with tqdm(desc="Fitting", total=1.0, mininterval=0.5, **BAR) as bar:
+        with Bar(desc="Fitting", total=1.0, mininterval=0.5, **BAR) as bar:
             model = fit_model(
                 log, gamma, options.k, options.rescale, lambda done: bar.update(done - bar.n)
             )
-        with tqdm(desc="Writing", total=len(states), **BAR) as bar:
+        with Bar(desc="Writing", total=len(states), **BAR) as bar:
             counts = write_q_table(folder / Q_FILE, model, states, bar.update)
         model.save(folder / MODEL_FILE)
         skill = held_out_skill(log.data, model, options.k)

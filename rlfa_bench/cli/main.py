@@ -44,8 +44,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     if arguments is None:
         collect_less()
-        # Python's clean-up process inherits this. After Ctrl-C it would warn of tqdm's lock.
-        sys.warnoptions.append("ignore:resource_tracker")
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
         spell_out_on_streams()

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
-from tqdm import tqdm
 
 from rlfa_bench.analysis.analyse import analyse
 from rlfa_bench.analysis.results import describe
 from rlfa_bench.analysis.study import Arm, Arms, Study
 from rlfa_bench.analysis.validation import validated_study
 from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.progress import Bar
 from rlfa_bench.experiment.cells import MOST_TASKS, RUN_SETTINGS, Cell, make_cell
 from rlfa_bench.experiment.collect import cell_results
 from rlfa_bench.experiment.commands import command_for
@@ -162,7 +162,7 @@ def _cells(
         raise InputError(f"the grid has {total:,} cells, and at most {MOST_CELLS:,} are allowed")
     cells: list[Cell] = []
     tasks = 0
-    with tqdm(total=total, desc="checking", unit="cell", delay=3, leave=False) as progress:
+    with Bar(total=total, desc="checking", unit="cell", delay=3, leave=False) as progress:
         for name, arm in arms.items():
             _refuse_run_settings([*arm.grid], "is the same for a whole run and cannot be swept")
             is_function = "function" in arm.set or "function" in arm.grid

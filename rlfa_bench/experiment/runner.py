@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 
-from tqdm import tqdm
-
 from rlfa_bench.analysis.results import describe
 from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.progress import Bar
 from rlfa_bench.experiment.cells import Cell
 from rlfa_bench.experiment.engines.engine import Engine, Job
 from rlfa_bench.experiment.engines.pool import WorkerLostError
@@ -103,7 +102,7 @@ class Runner:
                 if problems[cell.key] == 1:
                     bar.write(f"{_name(cell)}, seed {task.number}: {outcome.problem}", sys.stderr)
 
-        with tqdm(total=total, unit="task", mininterval=pause, smoothing=0) as bar:
+        with Bar(total=total, unit="task", mininterval=pause, smoothing=0) as bar:
             self._review.witness(cell for cell, numbers in waiting if numbers and self._is_kept)
             for cell, task, outcome in self._outcomes(work()):
                 if (judged := agreed(outcome)) is not outcome:

@@ -7,8 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection
 
-from tqdm import tqdm
-
+from rlfa_bench.core.progress import Bar
 from rlfa_bench.experiment.engines.slurm_commands import Slurm, SlurmError, Status
 
 FORGOTTEN = "no longer listed"
@@ -25,7 +24,7 @@ FIRST_NOTICE, LONGEST_SILENCE = 15, 3600
 
 
 def _say(line: str) -> None:
-    tqdm.write(line, sys.stderr)
+    Bar.write(line, sys.stderr)
 
 
 class Jobs:
@@ -111,7 +110,7 @@ class Jobs:
             self._next_notice = min(4 * waited, waited + LONGEST_SILENCE)
             counts = Counter(map(self._described, self.live))
             jobs = ", ".join(f"{count} {words}" for words, count in counts.items())
-            self._say(f"Waiting for SLURM for {tqdm.format_interval(waited)}. Jobs: {jobs}.")
+            self._say(f"Waiting for SLURM for {Bar.format_interval(waited)}. Jobs: {jobs}.")
 
     def _described(self, job: str) -> str:
         status = self.live[job]

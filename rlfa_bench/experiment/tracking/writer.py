@@ -12,9 +12,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from rlfa_bench.core.garbage import collect_less
+from rlfa_bench.core.progress import Bar
 from rlfa_bench.experiment.credentials import redacted
 from rlfa_bench.experiment.tracking import experiments, mlflow_store, owner, runs
 from rlfa_bench.experiment.tracking.mlflow_store import TrackingError
@@ -66,7 +65,7 @@ class Writer:
         known = self._known_runs([cell.key for cell in cells])
         # While tasks run, the bar is theirs.
         hidden = not any(cell.result for cell in cells)
-        shown = tqdm(
+        shown = Bar(
             cells, "MLflow", unit="cell", delay=5, mininterval=2, leave=False, disable=hidden
         )
         return {cell.key: self._log_cell(cell, known[cell.key]) for cell in shown}
