@@ -6,9 +6,16 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.envs.compiled import CompiledEnv, level_of
 from rlfa_bench.envs.noise import Cauchy, Noise, Normal
-from rlfa_bench.native.compiled import kernel
+from rlfa_bench.native.compiled import inlined, kernel
 
-TAILS: dict[str, Noise] = {"gaussian": Normal(0.5), "cauchy": Cauchy(0.5)}
+STEP_NOISE = 0.5
+TAILS: dict[str, Noise] = {"gaussian": Normal(STEP_NOISE), "cauchy": Cauchy(STEP_NOISE)}
+
+
+@inlined
+def drift(x: float, level: float) -> float:
+    """A coordinate's next value before noise, which lies within ±3/2."""
+    return x / np.sqrt(1 + x**2) + 0.5 * level
 
 
 @kernel
@@ -16,7 +23,7 @@ def _formula(parameters: Floats, state: Floats, action: int, mean: Floats) -> fl
     level = level_of(action, parameters[0])
     squares = 0.0
     for i in range(len(state)):
-        mean[i] = state[i] / np.sqrt(1 + state[i] ** 2) + 0.5 * level
+        mean[i] = drift(state[i], level)
         squares += (state[i] - 0.25) ** 2
     return 0.5 / (1 + squares / len(state)) + 0.25 * (1 + np.sin(state[0]))
 
