@@ -36,11 +36,14 @@ class NeighbourChain:
         watcher: Watcher,
         with_radii: bool = False,
     ) -> None:
-        continuing = np.flatnonzero(~data.terminated)
-        self.states, places = neighbours.arrange(take(data.next_states, continuing))
+        continuing = ~data.terminated
+        arrivals = (
+            data.next_states if continuing.all() else data.next_states.compress(continuing, 0)
+        )
+        self.states, places = neighbours.arrange(arrivals)
         successors = np.full(len(data), _NO_FUTURE, np.int32)
         successors[continuing] = places
-        del continuing, places
+        del continuing, arrivals, places
         self.neighbourhoods = neighbours.around(self.states, k, watcher.searched, with_radii)
         self._by_row = data.rewards, successors
         self._by_sample = (

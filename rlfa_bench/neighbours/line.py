@@ -20,8 +20,8 @@ class LineNeighbours:
         self._positions = np.empty(len(states))
         self.samples: Ints = np.empty(len(states), np.int64)
         ordered, order = sort(states[:, 0])
-        starts = self._offsets.copy()
-        _group(ordered, order, take(actions, order), starts, self._positions, self.samples)
+        starts, actions = self._offsets.copy(), take(actions.astype(np.int16), order)
+        _group(ordered, order, actions, starts, self._positions, self.samples)
 
     def arrange(self, points: Floats) -> tuple[Floats, Ints]:
         (ordered, order), places = sort(points[:, 0]), np.empty(len(points), np.int32)

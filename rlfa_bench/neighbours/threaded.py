@@ -52,8 +52,11 @@ def _sort(values: Floats) -> tuple[Floats, Ints]:
     order.sort()
     negative = order[: order.searchsorted(0)]
     negative[:] = negative[::-1]
+    # Neighbours that agree in all the other bits are in the order of their rows, and need mending.
+    close = np.zeros(len(values) + 1, bool)
+    np.less_equal((order[1:] ^ order[:-1]).view(np.uint64), last_bits, out=close[1:-1])
     order &= last_bits
-    ordered = values.take(order)
-    # Few values differ in those bits alone, and a merge sort is quick on what is nearly in order.
-    mended = ordered.argsort(kind="stable")
-    return ordered.take(mended), order.take(mended)
+    ordered, unsure = values.take(order), np.flatnonzero(close[1:] | close[:-1])
+    mended = unsure[ordered[unsure].argsort(kind="stable")]
+    ordered[unsure], order[unsure] = ordered[mended], order[mended]
+    return ordered, order
