@@ -30,7 +30,8 @@ class StateLaw:
     states: Floats
 
     def mean(self, errors: Floats) -> float:
-        return float(errors.max(axis=1).mean())
+        # NumPy reduces a short last axis slowly, unless it is the outer one in memory.
+        return float(np.asfortranarray(errors).max(axis=1).mean())
 
 
 @dataclass
