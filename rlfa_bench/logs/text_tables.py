@@ -96,11 +96,16 @@ def _read(path: Path, wanted: Wanted) -> Table:
 
 def _coded(cells: NDArray[np.object_]) -> pd.Categorical:
     """The parser mostly gives equal labels one address, which is far quicker to hash than text."""
-    places, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
-    examples = np.empty(len(addresses), np.intp)
-    examples[places] = np.arange(len(cells))
+    addresses = np.frombuffer(cells.tobytes(), np.intp)
+    changes = np.ones(len(cells), bool)  # seeds, runs and episodes come in long stretches
+    changes[1:] = addresses[1:] != addresses[:-1]
+    starts = np.flatnonzero(changes)
+    places, distinct = pd.factorize(addresses[starts])
+    examples = np.empty(len(distinct), np.intp)
+    examples[places] = starts
     codes, labels = pd.factorize(cells[examples])
-    return pd.Categorical.from_codes(codes[places], pd.Index(labels, object), validate=False)
+    coded = pd.Categorical.from_codes(codes[places], pd.Index(labels, object), validate=False)
+    return coded.repeat(np.diff(starts, append=len(cells)))
 
 
 def _without(table: Table, rows: Any, what: str) -> Table:
