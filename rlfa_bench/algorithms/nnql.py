@@ -34,8 +34,8 @@ class NNQL:
     The net covers the box that the states span, and h is a share of its sides: `bandwidth`, or
     else bandwidth_scale·(B⁴/T)^(1/(d+3)), rounded to fit. That is the width at which Shah and
     Xie's bound needs T steps. Its constant is open: the default, min(1, d²/8), is near the best
-    on the built-in problems. `bandwidth_exponent` replaces the 1/(d+3). After `fit`, `rounds` is
-    the number completed.
+    on the built-in problems. `bandwidth_exponent` replaces the 1/(d+3), and `step_horizon` the B
+    in α. After `fit`, `rounds` is the number completed.
     """
 
     access = "transitions"
@@ -46,6 +46,7 @@ class NNQL:
         bandwidth: float | None = None,
         bandwidth_scale: float | None = None,
         bandwidth_exponent: float | None = None,
+        step_horizon: float | None = None,
     ) -> None:
         self.gamma = checks.fraction("gamma", gamma)
         self.bandwidth = None if bandwidth is None else checks.positive("bandwidth", bandwidth)
@@ -59,6 +60,8 @@ class NNQL:
             checks.number("bandwidth_exponent", bandwidth_exponent, 0, 1)
             if bandwidth is not None:
                 raise checks.InputError("give either bandwidth or bandwidth_exponent, not both")
+        horizon = 1 / (1 - self.gamma) if step_horizon is None else step_horizon
+        self.step_horizon = checks.positive("step_horizon", horizon)
         self._net: Net | None = None
 
     def fit(self, data: Transitions) -> Self:
@@ -69,7 +72,7 @@ class NNQL:
         cells = np.where(high > low, self._cells_per_side(len(data), data.dim), 1)
         self._net = Net(low, cells / np.where(high - low > 1e-300, high - low, 1), cells)
         self._table = np.zeros((cells.prod(), data.action_count))
-        self.rounds = _learn(self._net, self._table, self.gamma, *data.columns)
+        self.rounds = _learn(self._net, self._table, self.gamma, self.step_horizon, *data.columns)
         return self
 
     def q(self, points: Any) -> Floats:
@@ -106,6 +109,7 @@ def _learn(
     net: Net,
     q: Floats,
     gamma: float,
+    horizon: float,
     states: Floats,
     actions: Ints,
     rewards: Floats,
@@ -114,7 +118,7 @@ def _learn(
 ) -> int:
     centres, weights = np.empty(1 << len(net.low), np.int64), np.empty(1 << len(net.low))
     sums, counts = np.zeros_like(q), np.zeros_like(q)
-    horizon, rounds, unvisited = 1 / (1 - gamma), 0, q.size
+    rounds, unvisited = 0, q.size
     for t in range(len(actions)):
         target, action = rewards[t], actions[t]
         if not terminated[t]:

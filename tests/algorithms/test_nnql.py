@@ -1,4 +1,5 @@
 import itertools
+from math import gamma as gamma_function
 from types import SimpleNamespace
 
 import numpy as np
@@ -79,6 +80,16 @@ def test_the_default_bandwidth_follows_the_bound():
     np.testing.assert_array_equal(default.q(points), stated.q(points))
 
 
+@pytest.mark.parametrize(("step_horizon", "horizon"), [(None, 4), (1, 1), (2.5, 2.5)])
+def test_the_start_wears_off_as_the_step_sizes_say(step_horizon, horizon):
+    # One state and action: every step is a round, and Q* is 4.
+    states = np.zeros((50, 1))
+    data = Transitions(states, np.zeros(50, int), np.ones(50), states)
+    error = 4 - NNQL(0.75, step_horizon=step_horizon).fit(data).q([0.0]).item()
+    left = gamma_function(50 + 0.75 * horizon) / gamma_function(0.75 * horizon)
+    assert error == pytest.approx(4 * left * gamma_function(horizon) / gamma_function(50 + horizon))
+
+
 def test_what_cannot_run_is_refused():
     with pytest.raises(InputError, match="limited to 10 dimensions"):
         NNQL(0.9).fit(awkward_data(0, "uniform", 10, 11)[0])
@@ -86,6 +97,8 @@ def test_what_cannot_run_is_refused():
         NNQL(0.9, bandwidth=1e-6).memory(SimpleNamespace(dim=3, n_actions=2), 1000)
     with pytest.raises(InputError, match="not both"):
         NNQL(0.9, bandwidth=0.1, bandwidth_scale=1)
+    with pytest.raises(InputError, match="step_horizon"):
+        NNQL(0.9, step_horizon=0)
     with pytest.raises(InputError, match="call fit"):
         NNQL(0.9).q([0.5])
 
