@@ -38,6 +38,7 @@ from rlfa_bench.metrics.discounted import DiscountedCheckpoint
 from rlfa_bench.metrics.horizon import HorizonCheckpoint, HorizonReference, Induction, regret
 from rlfa_bench.metrics.reference import Reference
 from rlfa_bench.probes.closure import BellmanClosure
+from rlfa_bench.probes.knn_work import KNNWork
 from rlfa_bench.probes.mismatch import GreedyMismatch, PerturbationalComplexity
 from rlfa_bench.probes.network_errors import ErrorDecomposition, TangentLimit
 from rlfa_bench.probes.softmax_bound import SoftmaxBound
@@ -79,6 +80,7 @@ watchable: type[learners.Watchable] = UCB
 of_rewards: type[learners.RewardLearner] = FittedReward
 probes: list[type[learners.Probe[HorizonEnv]]] = [BellmanClosure, GreedyMismatch, SoftmaxBound]
 probes += [PerturbationalComplexity, ErrorDecomposition, TangentLimit]
+discounted_probe: type[learners.Probe[envs.Discounted]] = KNNWork
 bandit_probes: list[type[learners.Probe[Bandit]]] = [KernelSpectrum, PowerFunction]
 other_access: type[learners.BatchLearner] = FQI  # type: ignore[assignment]
 
