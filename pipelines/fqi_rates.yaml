@@ -3,8 +3,7 @@ about: >-
   Algorithm 1 with each function class, on MDPs whose Bellman images lie in that class. The paper's
   rates are for one regression, and are applied here to the whole algorithm. A kernel is judged on
   the worst of its eigenfunctions that vary with the state, where a constant kernel learns nothing.
-  The near misses let the penalty fall so slowly that its bias has three quarters of the exponent. The width
-  rate (89) has none, since it is about the best network and not about a learner.
+  The near misses let the penalty fall so slowly that its bias has three quarters of the exponent.
 set:
   algo: fqi
   seeds: auto
@@ -24,20 +23,24 @@ arms:
       algo.approximator.kernel: ${env.kernel}
       sampling.sizes: ${powers:6,11}
       sampling.metrics: [l2_error]
+      sampling.design.test_points: 256
     grid:
-      kernel@env.kernel: [gaussian, ntk]
-      env.dim: [3, 20]
+      kernel@env.kernel: &kernels [gaussian, ntk, laplacian]
+      env.dim: [3]
       # Modes 0 and 1 hardly vary with the state. Their error is a penalty wearing off, fast
       # enough to hide a wrong exponent, so the family starts after them.
       env.mode: &modes [2, 5, 16]
-  laplacian:
+  # In 20 dimensions the next 20 modes have about one eigenvalue, 0.012 or less, and are the hardest.
+  many_dimensions:
     set: *kernel
-    grid: {env.dim: [3, 20], env.mode: *modes}
-  # In 20 dimensions the modes that vary have eigenvalues of 0.01 or less, and n^(−1/2) stays above
-  # them at these sizes. A tenth of it starts there, so the fit must find their shape.
+    grid: {kernel@env.kernel: *kernels, env.dim: [20], env.mode: [2]}
+  # n^(−1/2) stays above that eigenvalue at these sizes. A tenth of it starts there.
   small_penalty:
-    set: {<<: *kernel, env.dim: 20, algo.approximator.penalty: 0.1}
-    grid: {env.mode: [2, 16, 64, 200]}
+    set: &small_penalty {<<: *kernel, algo.approximator.penalty: 0.1}
+    grid: &smooth_and_rough {env.dim: [20], env.mode: [2, 200]}
+  one_regression:
+    set: &one_regression {<<: *small_penalty, env.horizon: 1}
+    grid: *smooth_and_rough
   random_feature:
     set: {<<: *kernel, kernel@env.kernel: random_feature}
     grid: {env.dim: [3, 20], env.mode: [2]}
@@ -46,13 +49,15 @@ arms:
     set:
       <<: *kernel
       kernel@env.kernel: random_feature
-      env.dim: 3
       env.noise: ${calc:'0.1 * sqrt(${algo.approximator.penalty})'}
       algo.approximator.penalty: ${calc:'0.5 / (${env.dim} + ${env.n_actions})'}
-    grid: {env.mode: *modes}
+    grid: {env.dim: [3], env.mode: *modes}
   slow_penalty:
     set: {<<: *kernel, algo.approximator.penalty_exponent: 0.375}
-    grid: {env.dim: [3, 20], env.mode: [2, 5]}
+    grid: {env.dim: [3], env.mode: [2, 5]}
+  small_slow_penalty:
+    set: {<<: *one_regression, algo.approximator.penalty_exponent: 0.375}
+    grid: {env.dim: [20], env.mode: [2]}
   constant_kernel:
     set:
       env: kernel_mode
@@ -65,8 +70,10 @@ arms:
   network:
     set: &network {env: barron_mdp, algo/approximator: network, sampling.sizes: "${powers:7,11}"}
     grid: &dimensions {env.dim: [3, 20]}
+  # The bias of a penalty on |a|‖ω‖ lies between λ and √λ in order, so this falls as n^(−3/16) at
+  # best. Ten times the usual penalty lifts it above the noise.
   network_slow_penalty:
-    set: {<<: *network, env.dim: 3, algo.approximator.penalty_exponent: 0.1875}
+    set: {<<: *network, env.dim: 3, algo.approximator.penalty: 0.1, algo.approximator.penalty_exponent: 0.1875}
   constant_for_network:
     set:
       <<: *network
@@ -96,8 +103,8 @@ claims:
     assumes: [linear_mdp]
   - title: With a kernel and λ ∝ n^(−1/2) the worst L² error falls as n^(−1/4)
     source: Long and Han's rate (76)
-    arms: [kernel, laplacian, small_penalty, random_feature, random_feature_scaled]
-    controls: [slow_penalty, constant_kernel]
+    arms: [kernel, many_dimensions, small_penalty, one_regression, random_feature, random_feature_scaled]
+    controls: [slow_penalty, small_slow_penalty, constant_kernel]
     metric: l2_error
     exponent: -1 / 4
     worst_over: env.mode
@@ -106,23 +113,16 @@ claims:
     panels: [env.dim]
     known:
       - verdict: slower
-        arms: [kernel, laplacian]
-        only: env.dim == 20
+        arms: [many_dimensions, random_feature]
         reason: >-
-          At these sizes λ = n^(−1/2) exceeds every eigenvalue that varies with the state, so little
-          is learned yet. The error is small enough to lie under the bound.
-      - verdict: slower
-        arms: random_feature
-        reason: The eigenvalues of k_π are so small that λ = n^(−1/2) outweighs them at these sizes.
-      - verdict: inconclusive
-        arms: laplacian
-        reason: The slope lies at the top of the band, since the envelope sags between two eigenvalues.
+          A mode of eigenvalue μ keeps the error √μ·λ/(μ + λ), which predicts these slopes. At these
+          sizes λ = n^(−1/2) exceeds the μ of every mode that varies with the state, so little is
+          learned yet. That error is at most n^(−1/4)/2, so the bound is not contradicted.
       - verdict: inconclusive
         arms: small_penalty
-        reason: The slope is near −1/4, but at the largest size the last mode is the hardest.
-      - verdict: inconclusive
-        arms: random_feature_scaled
-        reason: The slope is near −1/4, but the eigenvalues of k_π lie so far apart that the envelope bends.
+        reason: >-
+          The rough mode becomes the hardest. It is large on the next states and small under the design,
+          so the step before inherits an error that does not fall. One regression has no such mismatch.
   - title: With a network the L² error falls as n^(−1/4)
     source: Long and Han's rate (91)
     arms: network
@@ -130,14 +130,11 @@ claims:
     metric: l2_error
     exponent: -1 / 4
     assumes: [barron_mdp]
-    known:
-      verdict: inconclusive
-      arms: network_slow_penalty
-      reason: On this one problem the noise, which falls faster, hides the penalty's bias at first.
   - title: The best network of width m comes within m^(−1/2) of Q*
     source: Long and Han's rate (89)
     arms: width
     controls: width_capped
+    no_near_miss: It is about the best network, and not about a learner.
     metric: approximation_error
     exponent: -1 / 2
     assumes: [barron_mdp]
@@ -154,10 +151,8 @@ quick:
   set: {seeds: 2, sampling.sizes: [4, 8, 16]}
   arms:
     kernel: &small {grid: {env.dim: [3], env.mode: [2, 5]}}
-    small_penalty: {grid: {env.mode: [2, 5]}}
-    laplacian: *small
     random_feature: *small
-    random_feature_scaled: {grid: {env.mode: [2, 5]}}
+    random_feature_scaled: *small
     slow_penalty: *small
     constant_kernel: *small
     network: &three {grid: {env.dim: [3]}}
