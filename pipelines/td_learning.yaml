@@ -28,6 +28,9 @@ arms:
     set: {env: baird, algo: td, algo.average: false, algo.step_size: 0.01, sampling.sizes: &short "${powers:6,16}"}
   tdc_on_baird:
     set: {env: baird, algo: tdc, algo.step_size: 0.005, algo.fast_step_size: 0.05, sampling.sizes: *short}
+  # TDC's mean update on the star is stable only if the second step is above about 1/7 of the first.
+  tdc_late_correction:
+    set: {env: baird, algo: tdc, algo.step_size: 0.005, algo.fast_step_size: 0.0005, sampling.sizes: *short}
 claims:
   - title: The squared distance to the TD fixed point falls as 1/T
     source: Bhandari, Russo and Singal (2018); Polyak and Juditsky (1992); Lazaric, Ghavamzadeh and Munos (2012)
@@ -45,7 +48,7 @@ claims:
   - title: On Baird's star, TDC takes the projected Bellman error from 8.2 to under a tenth of that
     source: Sutton and others (2009); Sutton and Barto (2018), figure 11.5
     arms: tdc_on_baird
-    controls: td_on_baird
+    controls: [tdc_late_correction, td_on_baird]
     only: size >= 4096
     metric: projected_bellman_error
     at_most: 0.82
