@@ -28,25 +28,31 @@ arms:
   ucb1_one_gap: {set: &one_gap {env.gap: 0.5, sampling.sizes: "${powers:10,20,2}"}}
   thompson_one_gap: {set: {<<: *one_gap, algo: thompson}}
   fourth_root: {set: {<<: *one_gap, algo: epsilon_greedy, algo.decay: 0.75}}
-  # Its bonus is 3 times UCB1's, and its regret 9 times; the bound leaves room for 4.
-  wide_bonus: {set: {<<: *one_gap, algo.scale: 3}}
+  # Its bonus is 2.25 times UCB1's, and its regret 5 times; the bound leaves room for 4.
+  wide_bonus: {set: {<<: *one_gap, algo.scale: 2.25}}
 claims:
-  - title: On the worst gap, regret grows as √(K ln K)
-    source: Auer, Cesa-Bianchi and Fischer (2002); Agrawal and Goyal (2013)
-    arms: [ucb1, ucb1_gaussian, thompson, thompson_gaussian]
+  # UCB1's bonus has √(ln K) in it, and so has its regret. A claim that only grants that factor
+  # would have the true slope on its very edge.
+  - title: On the worst gap, UCB1's regret grows as √(K ln K), and no more slowly
+    source: Auer, Cesa-Bianchi and Fischer (2002), Theorem 1; that it is tight is our own derivation
+    arms: [ucb1, ucb1_gaussian]
+    controls: epsilon_greedy
+    metric: regret / sqrt(log(size))
+    exponent: 1 / 2
+    bound: tight
+    total: false  # each size has another hardest gap, so increments would cancel no constant
+    worst_over: env.gap
+    class_ends: {env.gap: 1}
+  - title: On the worst gap, Thompson sampling's regret grows at most as √(K ln K)
+    source: Agrawal and Goyal (2013)
+    arms: [thompson, thompson_gaussian]
     controls: epsilon_greedy
     metric: regret
     exponent: 1 / 2
     log_power: 0.5
+    total: false
     worst_over: env.gap
     class_ends: {env.gap: 1}
-    known:
-      - verdict: inconclusive
-        arms: [ucb1, ucb1_gaussian]
-        reason: UCB1 uses all of the bound's logarithm, so its slope lies on the edge of what is granted.
-      - verdict: inconclusive
-        arms: thompson
-        reason: The slope is 1/2, but runs differ so much that 192 seeds leave its interval wider than the band.
   - title: With blind exploration, it grows as K^(2/3)
     source: Lattimore and Szepesvári (2020), chapter 6; Slivkins (2019), chapter 1
     arms: [explore_then_commit, epsilon_greedy]
