@@ -16,7 +16,7 @@ from rlfa_bench.envs.horizon.contract import Problem
 from rlfa_bench.native.compiled import inlined, kernel
 
 
-class _Estimates(NamedTuple):
+class _Regressions(NamedTuple):
     """Pairs with equal features are one point, so that rounding cannot break their ties."""
 
     points: Floats  # (points, d)
@@ -55,7 +55,7 @@ class CompiledUCB(UCBSettings):
         points, point_of = np.unique(pairs, axis=0, return_inverse=True)
         tables = np.zeros((horizon, 3, 1, len(points)))
         tables[:, VARIANCE] = ridge.described(points[None])[1]
-        self.estimates = _Estimates(
+        self.estimates = _Regressions(
             points,
             point_of.reshape(n_states, -1),
             tuple(np.stack([array] * horizon) for array in ridge.arrays(n_states)),
@@ -75,7 +75,7 @@ class CompiledUCB(UCBSettings):
 @kernel
 def _run(
     simulator: CompiledSimulator,
-    estimates: _Estimates,
+    estimates: _Regressions,
     policy: Any,
     origin: float,
     beta_and_range: tuple[float, float, float],
