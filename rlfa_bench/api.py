@@ -1,5 +1,8 @@
 """Running experiments, verifying studies and judging errors from Python. See docs/python.md."""
 
+# Or inspect.signature would raise on the types that only the checker imports
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike, fspath

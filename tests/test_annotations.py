@@ -1,8 +1,12 @@
 """Annotations are evaluated only when asked for, so users' may name what is never imported."""
 
+import inspect
+
 import numpy as np
+import pytest
 
 import rlfa_bench as rb
+from rlfa_bench.logs import model
 
 
 def falling(sizes: OnlyForTheChecker, rng, scale: OnlyForTheChecker = 1):  # noqa: F821
@@ -34,3 +38,10 @@ def test_a_learner_may_name_an_unknown_type():
         return rb.run(**given, sizes=[8, 16], seeds=1, metrics=["sup_error"]).table["value"]
 
     assert np.allclose(errors(200.0) - errors(100.0), 100)
+
+
+@pytest.mark.parametrize("thing", [getattr(rb, name) for name in rb.__all__] + [model])
+def test_public_signatures_can_be_inspected(thing):
+    methods = [each for _, each in inspect.getmembers(thing, inspect.isfunction)]
+    for each in [thing] if inspect.isfunction(thing) else methods:
+        assert isinstance(inspect.signature(each), inspect.Signature)

@@ -1,5 +1,8 @@
 """Q fitted to a log, in the log's own units and labels."""
 
+# Or inspect.signature would raise on the types that only the checker imports
+from __future__ import annotations
+
 import zipfile
 import zlib
 from collections.abc import Callable

@@ -1,5 +1,8 @@
 """What a run found, as tables, a figure and a report."""
 
+# Or inspect.signature would raise on the types that only the checker imports
+from __future__ import annotations
+
 import base64
 import html
 import io
