@@ -26,20 +26,22 @@ arms:
     set: {<<: *polynomial, algo.average: true}
   trajectory:
     set: &walk {env: random_table, env.gamma: 0.5, sampling: trajectory, sampling.sizes: "${powers:15,21}"}
+    grid: &table_gaps {env.gap: [0, 0.02, 0.3]}
   trajectory_polynomial_step:
     set: {<<: *walk, algo/step_size: polynomial}
+    grid: *table_gaps
   q_learning_by_horizon:
     set: &squared {sampling.sizes: ["${calc:'64 / (1 - ${env.gamma}) ** 2'}"]}
-    grid: &to_256 {env.gamma: [0.9375, 0.96875, 0.984375, 0.9921875, 0.99609375]}
+    grid: &to_256 {env.gamma: [0.9375, 0.96875, 0.984375, 0.9921875, 0.99609375], env.gap: &few_gaps [0, 0.06, 1]}
   longer_steps_by_horizon:
     set: {<<: *squared, algo.step_size.rate: "${calc:'(1 - ${env.gamma}) ** 1.5'}"}
     grid: *to_256
   plug_in_by_horizon:
     set: {algo: plug_in, sampling.sizes: &linear ["${calc:'256 / (1 - ${env.gamma})'}"]}
-    grid: &to_4096 {env.gamma: [0.9375, 0.984375, 0.99609375, 0.9990234375, 0.999755859375]}
+    grid: {env.gamma: &to_4096 [0.9375, 0.984375, 0.99609375, 0.9990234375, 0.999755859375], env.gap: *few_gaps}
   one_action_by_horizon:
     set: {env.n_actions: 1, sampling.sizes: *linear}
-    grid: *to_4096
+    grid: {env.gamma: *to_4096}
   q_learning_needs:
     set: {seeds: 50, sampling.sizes: "${powers:4,22,0.5}"}
     grid: &to_64 {env.gamma: [0.875, 0.9375, 0.96875, 0.984375]}
@@ -53,8 +55,7 @@ claims:
     controls: polynomial_step
     metric: sup_error
     exponent: -1/2
-    worst_over: env.gap
-    class_ends: {env.gap: [0, 1]}
+    <<: &worst {worst_over: env.gap, class_ends: {env.gap: [0, 1]}}
   - title: Averaging gives 1/√T with the step n^(−3/4), where the best actions are unique
     source: Li, Yang, Liang, Zhang and Jordan (2021)
     arms: averaged
@@ -65,6 +66,8 @@ claims:
     source: Li, Cai, Chen, Wei and Chi (2021)
     arms: trajectory
     controls: trajectory_polynomial_step
+    worst_over: env.gap
+    class_ends: {env.gap: [0, 0.3]}
     metric: sup_error
     exponent: -1/2
   - title: Q-learning's error grows as H², and no more slowly
@@ -72,15 +75,26 @@ claims:
     figure: horizon
     arms: q_learning_by_horizon
     controls: longer_steps_by_horizon
+    <<: *worst
     metric: sup_error * sqrt(size)
     axis: 1 / (1 - env.gamma)
     exponent: 2
     bound: tight
-  - title: The error grows as H^(3/2) for the plug-in model, and for Q-learning with one action
-    source: Azar, Munos and Kappen (2013); Li, Cai, Chen, Wei and Chi (2021)
+  - title: The plug-in model's error grows as H^(3/2)
+    source: Azar, Munos and Kappen (2013)
     figure: horizon
-    arms: [plug_in_by_horizon, one_action_by_horizon]
+    arms: plug_in_by_horizon
     controls: q_learning_by_horizon
+    <<: *worst
+    metric: sup_error * sqrt(size)
+    axis: 1 / (1 - env.gamma)
+    exponent: 3/2
+  # One action has no gap to vary. This is the problem on which the lower bound is proved.
+  - title: With one action, Q-learning's error grows as H^(3/2) too
+    source: Li, Cai, Chen, Wei and Chi (2021)
+    arms: one_action_by_horizon
+    controls: q_learning_by_horizon
+    only: env.gap == 0
     metric: sup_error * sqrt(size)
     axis: 1 / (1 - env.gamma)
     exponent: 3/2
@@ -88,7 +102,7 @@ claims:
     source: Wainwright (2019); Azar, Munos and Kappen (2013)
     arms: [q_learning, plug_in]
     controls: polynomial_step
-    only: env.gap == 0
+    <<: *worst
     metric: sup_error
     epsilon: [0.08, 0.057, 0.04, 0.028, 0.02, 0.014]
     delta: 0.1
@@ -129,9 +143,11 @@ quick:
     q_learning: &two_gaps {grid: {env.gap: [0, 1]}}
     plug_in: *two_gaps
     polynomial_step: *two_gaps
-    q_learning_by_horizon: &one_size {set: {sampling.sizes: [4096]}, grid: {env.gamma: [0.5, 0.75]}}
+    trajectory: &two_table_gaps {grid: {env.gap: [0, 0.3]}}
+    trajectory_polynomial_step: *two_table_gaps
+    q_learning_by_horizon: &one_size {set: {sampling.sizes: [4096]}, grid: {env.gamma: [0.5, 0.75], env.gap: [0, 1]}}
     longer_steps_by_horizon: *one_size
     plug_in_by_horizon: *one_size
-    one_action_by_horizon: *one_size
+    one_action_by_horizon: {set: {sampling.sizes: [4096]}, grid: {env.gamma: [0.5, 0.75]}}
     q_learning_needs: &two_horizons {grid: {env.gamma: [0.5, 0.75]}}
     plug_in_needs: *two_horizons
