@@ -28,7 +28,7 @@ class Divergence:
         except NaNError as error:
             # Compiled code and Python's floats overflow unseen, but grow first.
             infinite = np.isposinf(error.values).any()
-            if not (self._exploded or self._growing or infinite or _huge(error.values)):
+            if not (self._exploded or self._growing or infinite or is_huge(error.values)):
                 raise
         except BREAKDOWNS:
             pass
@@ -37,10 +37,10 @@ class Divergence:
         """At each size. Without growth, an infinity may only mark an action that lacks data."""
         numbers = np.array(list(values))
         broken = np.isnan(numbers).any()
-        self._growing |= _huge(numbers)
+        self._growing |= is_huge(numbers)
         for estimate in estimates:
             if not -HUGE < estimate.min(initial=0) <= estimate.max(initial=0) < HUGE:
-                self._growing |= _huge(estimate)
+                self._growing |= is_huge(estimate)
                 broken |= np.isinf(estimate.max())
         if broken and self._growing:
             raise OverflowError
@@ -51,5 +51,5 @@ class Divergence:
         self._growing = True
 
 
-def _huge(values: Floats) -> bool:
+def is_huge(values: Floats) -> bool:
     return bool((np.abs(values[np.isfinite(values)]) > HUGE).any())

@@ -20,8 +20,10 @@ from rlfa_bench.envs.horizon.compiled_simulator import CompiledSimulator, next_r
 from rlfa_bench.envs.horizon.contract import Problem, States
 from rlfa_bench.envs.horizon.simulators import EpisodicSimulator
 from rlfa_bench.envs.horizon.tabular import FiniteMDP, PlayingAhead
+from rlfa_bench.metrics.checkpoint import NaNError
 from rlfa_bench.metrics.horizon import ActionRounds, ChanceRounds, HorizonScene, Rounds, not_nan
 from rlfa_bench.sampling.contract import Algorithm
+from rlfa_bench.sampling.divergence import is_huge
 
 # Rounds are handed over before their tables hold more numbers than this.
 MOST_CHANCES, MOST_ACTIONS = 2**17, 2**20
@@ -91,13 +93,23 @@ class PythonPlayer:
                     rounds.episodes.append(self._batch)
                 policy, estimate = self._readers[at]()
                 if policy.tobytes() != policies[at].tobytes():
-                    policies[at] = not_nan("policy", policy.copy())
+                    policies[at] = _sound(policy.copy(), rounds.estimates)
                 if estimate is not None:
                     rounds.estimates.append(estimate.copy())
         return pieces
 
     def policy(self, h: int, states: States) -> Floats:
         return self.learner.policy(h, states)
+
+
+def _sound(policy: Floats, earlier_estimates: list[Floats]) -> Floats:
+    try:
+        return not_nan("policy", policy)
+    except NaNError:
+        # The loop looks for growth at each size, and never sees the Q of the rounds between.
+        if any(map(is_huge, earlier_estimates)):
+            raise OverflowError from None
+        raise
 
 
 class CompiledPlayer:
