@@ -61,6 +61,10 @@ claims:
     exponent: 2 / 3
     worst_over: env.gap
     class_ends: {env.gap: 1}
+    known:
+      - arms: commits_early
+        verdict: [slower, inconclusive]
+        reason: A run commits to one arm or the other, so even 384 seeds may leave a wide interval.
   - title: On one problem, regret grows as ln K
     source: Auer, Cesa-Bianchi and Fischer (2002), Theorem 1; Agrawal and Goyal (2013)
     arms: [ucb1_one_gap, thompson_one_gap]

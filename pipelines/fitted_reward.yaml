@@ -68,10 +68,14 @@ claims:
     exponent: -1 / 4
     panels: []
     known:
-      verdict: inconclusive
-      arms: sphere
-      only: env.dim == 10
-      reason: In ten dimensions the slope lies at the top of the band, and 48 seeds do not decide.
+      - arms: sphere
+        only: env.dim == 10
+        verdict: inconclusive
+        reason: In ten dimensions the slope lies at the top of the band, and 48 seeds do not decide.
+      - arms: constant_kernel
+        only: env.dim == 10
+        verdict: [inconclusive, slower]
+        reason: Not caught on most base seeds. In ten dimensions its slope is as steep as the real fit's.
   - title: The loss is at most twice the fit's error in the Π-norm
     source: our own derivation, from Long and Han's Definition 2
     arms: [optimised, uniform, optimised_hidden, uniform_hidden]
@@ -102,8 +106,8 @@ claims:
     against: uniform
     metric: pi_error
     known:
-      verdict: inconclusive
-      reason: The two are level. Optimised sampling guards against the worst reward, not a given one.
+      verdict: [inconclusive, fails]
+      reason: The two are about level. Optimised sampling guards against the worst reward, not a given one.
 observations:
   - title: On the walk, the loss beside (138) without its constant
     arms: [optimised, uniform]

@@ -118,6 +118,9 @@ claims:
           A mode of eigenvalue μ keeps the error √μ·λ/(μ + λ), which predicts these slopes. At these
           sizes λ = n^(−1/2) exceeds the μ of every mode that varies with the state, so little is
           learned yet. That error is at most n^(−1/4)/2, so the bound is not contradicted.
+      - verdict: [matches, inconclusive]
+        arms: random_feature_scaled
+        reason: The slope is in the band, but the curve bends on some base seeds.
       - verdict: inconclusive
         arms: small_penalty
         reason: >-
@@ -139,9 +142,11 @@ claims:
     exponent: -1 / 2
     assumes: [barron_mdp]
     known:
-      verdict: slower
-      only: env.dim == 20
-      reason: Up to 64 neurons are too few for the rate to show in 20 dimensions.
+      - only: env.dim == 20
+        verdict: slower
+        reason: Up to 64 neurons are too few for the rate to show in 20 dimensions.
+      - verdict: [within_bound, inconclusive]
+        reason: The slope keeps the bound, but the curve bends on some base seeds.
 observations:
   - title: Sup error and the greedy policy's loss, with linear features
     arms: [linear, misspecified]

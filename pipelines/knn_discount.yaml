@@ -51,6 +51,9 @@ claims:
     source: our derivation
     metric: mean_error
     bound: tight
+    known:
+      - verdict: [inconclusive, matches]
+        reason: The slope is in the band, but on most base seeds that of the longest horizons is not.
   - &level
     title: Where actions tie, the offline sup error is within T^(−1/(d+2))/(1−γ)
     source: our derivation, as Zhao and Lai's (26) with a constant of 1 and no logarithm

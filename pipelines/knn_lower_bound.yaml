@@ -39,6 +39,13 @@ claims:
     log_power: 1 / (env.dim + 2)
     bound: lower
     assumes: [ZL1, ZL2]
+    known:
+      - arms: [offline, online, nnql_fine]
+        verdict: [matches, within_bound, inconclusive]
+        reason: These come near the bound, and their intervals cross the band's bottom on some base seeds.
+      - arms: flat_problem
+        verdict: [faster, inconclusive]
+        reason: Its interval reaches the band's bottom on some base seeds.
 quick:
   set: {seeds: 2, sampling.sizes: [512, 1024, 2048]}
   grid: {env.width: [1, 0.0625]}

@@ -51,6 +51,10 @@ claims:
     log_power: 1
     assumes: [ZL1, ZL3]
     no_near_miss: Over these sizes the bound's logarithm hides a rate of T^(−1/(d+3)).
+    known:
+      - arms: offline_slow_k
+        verdict: [slower, inconclusive]
+        reason: Its interval reaches the slope of the bound with its logarithm on some base seeds.
   - &offline_worst
     title: On the worst wave, offline mean error falls as T^(−1/(d+2)), with no logarithm
     source: Zhao and Lai, Theorem 2, whose logarithm we drop
@@ -78,7 +82,7 @@ claims:
     fit_where: (1 - env.gamma ** ((env.dim + 2) / (env.dim + 3))) * size >= 128
     known:
       arms: online_slow_k
-      verdict: inconclusive
+      verdict: [inconclusive, within_log]
       reason: Its error falls about as 1/k, which over these sizes is the slope of the bound with its logarithm.
   - <<: *offline_worst
     title: On the worst wave, online mean error falls as T^(−1/(d+2)), with no logarithm

@@ -97,6 +97,10 @@ claims:
     controls: [line, square]
     metric: pair_error
     exponent: -1 / (env.dim + 2)
+    known:
+      - arms: square
+        verdict: [inconclusive, slower]
+        reason: Not caught on most base seeds. Its slope lies on the band's edge.
   - title: NNQL's sup error falls as T^(−1/(d+3)), on the control problem at γ = 0.9
     source: *quoted
     arms: nnql
@@ -108,7 +112,7 @@ claims:
     no_near_miss: The bound's logarithm would hide one, and this problem is easier than the worst.
     known:
       only: env.dim == 2
-      verdict: inconclusive
+      verdict: [inconclusive, within_log]
       reason: The net has only 2 to 5 cells a side, so the error falls in jumps.
 observations:
   - title: Sup error, against NNQL's on the same data

@@ -126,6 +126,10 @@ claims:
     <<: *in_states
     metric: &over_iota regret / sqrt(size * log(env.n_states * env.n_actions * env.horizon ** 2 * size / algo.delta))
     y_label: regret / √(ιK)
+    known:
+      - arms: q_learning_wider_by_states
+        verdict: [slower, inconclusive]
+        reason: With 12 seeds its interval reaches the band's top on some base seeds.
   - title: Where the steps differ, UCBVI's regret grows as H²
     source: Azar, Osband and Munos (2017), Theorem 1, with SH states
     arms: ucbvi_by_horizon

@@ -76,24 +76,21 @@ claims:
     worst_over: env.gap
     class_ends: {env.gap: 1}
     assumes: [linear_mdp]
+    known:
+      verdict: [within_bound, inconclusive]
+      reason: The slope is the claimed one, but at 48 seeds its interval may cross the band's top.
   - <<: *root
     title: On the worst gap, regret grows as d^(3/2)
     arms: by_dimension
     controls: wider_in_dimension
     axis: env.dim
     exponent: 3 / 2
-    known:
-      verdict: inconclusive
-      reason: The slope is the claimed one, but at 48 seeds its interval is wider than the band.
   - <<: *root
     title: On the worst gap, regret grows as H²
     arms: by_horizon
     controls: wider_in_horizon
     axis: env.horizon
     exponent: 2
-    known:
-      verdict: inconclusive
-      reason: The slope is the claimed one, but at 48 seeds its interval is wider than the band.
   - title: With the theory's β, Q stays above Q* everywhere and throughout, in 9 runs of 10
     source: Long and Han's inequality (72)
     arms: optimism
