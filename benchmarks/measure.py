@@ -29,7 +29,7 @@ def measure(case: Case, clock: Clock) -> dict[str, str]:
     small = case.prepare(max(1, case.size // 10)) if case.grows else contest
     small.ours()
     while True:  # the full size may need code that the small one did not
-        with _compilations(case) as compilations, resident_megabytes() as resident:
+        with _compilations(case.is_command) as compilations, resident_megabytes() as resident:
             first = _timed(contest.ours, clock)
         if not compilations:
             break
@@ -97,8 +97,8 @@ def resident_megabytes() -> Iterator[list[float]]:
 
 
 @contextlib.contextmanager
-def _compilations(case: Case) -> Iterator[list[Any]]:
-    if case.is_command:  # this process's memory would count as the command's
+def _compilations(skipped: bool = False) -> Iterator[list[Any]]:
+    if skipped:  # for a command, whose memory would then include this process's
         yield []
         return
     from numba.core.event import install_recorder
@@ -115,7 +115,9 @@ def _time_peers(
         try:
             if small is not contest and peer in small.peers:
                 small.peers[peer]()
-            times[peer], theirs = best_time(work, clock)
+            with _compilations() as compilations:
+                first = _timed(work, clock)
+            times[peer], theirs = best_time(work, clock, None if compilations else first)
         except ModuleNotFoundError as error:
             missing.append(f"{peer} skipped: {error.name} is not installed")
             continue
