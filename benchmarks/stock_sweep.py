@@ -1,5 +1,7 @@
 """A sweep as Hydra's and MLflow's manuals have it: one job and one run for each seed."""
 
+import argparse
+
 import hydra
 import mlflow
 import numpy as np
@@ -21,4 +23,6 @@ def job(config: DictConfig) -> None:
 
 
 if __name__ == "__main__":
+    # From Python 3.14 argparse refuses one of Hydra's help texts.
+    argparse.ArgumentParser._check_help = lambda parser, action: None
     job()
