@@ -12,7 +12,7 @@ from rlfa_bench.core.checks import InputError
 from rlfa_bench.core.transitions import Transitions
 from rlfa_bench.envs.additive import AdditiveNoiseEnv, confined
 from rlfa_bench.envs.contract import checked_actions, checked_pairs, first_states
-from rlfa_bench.native.compiled import compiled, first_class, inlined, kernel
+from rlfa_bench.native.compiled import callback, compiled, first_class, inlined, kernel
 
 # (parameters, state, action, mean) -> reward, having written the mean next state into `mean`
 Formula = Callable[[Floats, Floats, int, Floats], float]
@@ -21,7 +21,7 @@ Program = tuple[Floats, Formula, Floats, int]
 
 
 class CompiledEnv(AdditiveNoiseEnv):
-    """A subclass sets `formula`, a static method, and the `parameters` that it is called with."""
+    """A subclass sets `formula`, a static `callback`, and the `parameters` to call it with."""
 
     formula: ClassVar[Any]
     parameters: Floats
@@ -90,7 +90,7 @@ def _disturb(region: Floats, boundary: int, noise: Floats, reward: float, state:
     return reward + noise[-1]
 
 
-@compiled(_nrt=False, forceinline=True)
+@callback
 def endless_step(
     program: Program, state: Floats, action: int, noise: Floats, out: Floats
 ) -> tuple[float, bool]:

@@ -10,10 +10,10 @@ from rlfa_bench.core.arrays import Floats
 from rlfa_bench.envs.compiled import CompiledEnv, level_of
 from rlfa_bench.envs.contract import every_pair
 from rlfa_bench.envs.noise import UnitUniform
-from rlfa_bench.native.compiled import kernel
+from rlfa_bench.native.compiled import callback
 
 
-@kernel
+@callback
 def _formula(parameters: Floats, state: Floats, action: int, mean: Floats) -> float:
     squares = 0.0
     for i in range(len(state)):

@@ -6,7 +6,7 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.envs.compiled import CompiledEnv, level_of
 from rlfa_bench.envs.noise import Normal
-from rlfa_bench.native.compiled import inlined, kernel
+from rlfa_bench.native.compiled import callback, inlined
 
 GOAL = 0.625
 
@@ -17,7 +17,7 @@ def steer(state: Floats, level: float, mean: Floats) -> None:
         mean[i] = 0.1 + 0.6 * state[i] + 0.2 * state[i - 1] + 0.2 * level
 
 
-@kernel
+@callback
 def _formula(parameters: Floats, state: Floats, action: int, mean: Floats) -> float:
     level = level_of(action, parameters[0])
     steer(state, level, mean)

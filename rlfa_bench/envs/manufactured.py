@@ -7,7 +7,7 @@ from rlfa_bench.core.arrays import Floats
 from rlfa_bench.envs.compiled import level_of
 from rlfa_bench.envs.contract import every_pair
 from rlfa_bench.envs.control import Control, steer
-from rlfa_bench.native.compiled import inlined, kernel
+from rlfa_bench.native.compiled import callback, inlined, kernel
 
 
 @inlined
@@ -38,7 +38,7 @@ def _q_star(parameters: Floats, state: Floats, action: int, mean: Floats) -> flo
     return 1 / (1 - parameters[1]) + _waves(state, 1.0) - _gap(state, action, parameters[0])
 
 
-@kernel
+@callback
 def _formula(parameters: Floats, state: Floats, action: int, mean: Floats) -> float:
     n_actions, gamma, damping = parameters[0], parameters[1], parameters[2]
     steer(state, level_of(action, n_actions), mean)

@@ -8,13 +8,13 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.envs.compiled import CompiledEnv
 from rlfa_bench.envs.noise import Exponential
-from rlfa_bench.native.compiled import kernel
+from rlfa_bench.native.compiled import callback
 
 KEEP = 0
 UPKEEP, PRICE, WEAR_RATE, MOST_WEAR = 4.0, 30.0, 0.5, 10.0
 
 
-@kernel
+@callback
 def _formula(parameters: Floats, state: Floats, action: int, mean: Floats) -> float:
     mean[0] = state[0] if action == KEEP else 0.0
     return -UPKEEP * state[0] if action == KEEP else -PRICE

@@ -6,7 +6,7 @@ from rlfa_bench.core import checks
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.envs.compiled import CompiledEnv, level_of
 from rlfa_bench.envs.noise import Cauchy, Noise, Normal
-from rlfa_bench.native.compiled import inlined, kernel
+from rlfa_bench.native.compiled import callback, inlined
 
 STEP_NOISE = 0.5
 TAILS: dict[str, Noise] = {"gaussian": Normal(STEP_NOISE), "cauchy": Cauchy(STEP_NOISE)}
@@ -18,7 +18,7 @@ def drift(x: float, level: float) -> float:
     return x / np.sqrt(1 + x**2) + 0.5 * level
 
 
-@kernel
+@callback
 def _formula(parameters: Floats, state: Floats, action: int, mean: Floats) -> float:
     level = level_of(action, parameters[0])
     squares = 0.0

@@ -10,15 +10,15 @@ from rlfa_bench.envs.compiled import CompiledEnv, level_of
 from rlfa_bench.envs.contract import every_pair
 from rlfa_bench.envs.noise import Normal
 from rlfa_bench.envs.unbounded import STEP_NOISE, drift
-from rlfa_bench.native.compiled import inlined, kernel
+from rlfa_bench.native.compiled import callback, inlined, kernel
 
 PUSH = 0.2
 MOST_LANDMARKS = 65
 LEAST_WIDTH, LEAST_STATE_NOISE = 1e-5, 0.01
 # Noise of scale σ multiplies cos(πmx) by exp(−(πmσ)²/2), which is lost in rounding past this πmσ.
 SERIES_REACH = 8.6
-# Where the cosine series starts in `parameters`
-SERIES = 6
+# Places in `parameters`. The cosine series takes the rest.
+N_ACTIONS, GAMMA, WIDTH, GAP, CONSTANT, SHIFT, SERIES = range(7)
 
 
 @inlined
@@ -40,12 +40,11 @@ def _series_at(x: float, parameters: Floats) -> float:
 
 @kernel
 def _q_star(parameters: Floats, state: Floats, action: int, mean: Floats) -> float:
-    n_actions, width, gap, constant = parameters[0], parameters[2], parameters[3], parameters[4]
     total = 0.0
     for x in state:
-        total += _wave(x + parameters[5], width)
-    shortfall = gap * action / max(n_actions - 1, 1.0)
-    return constant + total / np.sqrt(len(state)) - shortfall
+        total += _wave(x + parameters[SHIFT], parameters[WIDTH])
+    shortfall = parameters[GAP] * action / max(parameters[N_ACTIONS] - 1, 1.0)
+    return parameters[CONSTANT] + total / np.sqrt(len(state)) - shortfall
 
 
 @inlined
@@ -54,22 +53,22 @@ def _reward(parameters: Floats, state: Floats, action: int, mean: Floats, unit: 
     total = 0.0
     for x in mean:
         total += _series_at(x / unit, parameters)
-    future = parameters[4] + total / np.sqrt(len(state))
-    return _q_star(parameters, state, action, mean) - parameters[1] * future
+    future = parameters[CONSTANT] + total / np.sqrt(len(state))
+    return _q_star(parameters, state, action, mean) - parameters[GAMMA] * future
 
 
-@kernel
+@callback
 def _in_box(parameters: Floats, state: Floats, action: int, mean: Floats) -> float:
     for i in range(len(state)):
-        mean[i] = state[i] + (PUSH * level_of(action, parameters[0]) if i == 0 else 0.0)
+        mean[i] = state[i] + (PUSH * level_of(action, parameters[N_ACTIONS]) if i == 0 else 0.0)
     return _reward(parameters, state, action, mean, 1.0)
 
 
-@kernel
+@callback
 def _in_space(parameters: Floats, state: Floats, action: int, mean: Floats) -> float:
     for i in range(len(state)):
-        mean[i] = drift(state[i], level_of(action, parameters[0]))
-    return _reward(parameters, state, action, mean, parameters[2])
+        mean[i] = drift(state[i], level_of(action, parameters[N_ACTIONS]))
+    return _reward(parameters, state, action, mean, parameters[WIDTH])
 
 
 class _WaveProblem(CompiledEnv):

@@ -10,11 +10,11 @@ import numba
 from numba.core.compiler_lock import global_compiler_lock
 
 from rlfa_bench.native.code_cache import CodeCache
-from rlfa_bench.native.linking import FragmentCompiler
+from rlfa_bench.native.linking import FragmentCompiler, KernelCompiler
 
-_NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_COMMON = {"pipeline_class": KernelCompiler, "error_model": "numpy", "no_cfunc_wrapper": True}
 # numba's options for a helper that exists only inside its callers
-FRAGMENT = {**_NO_WRAPPERS, "pipeline_class": FragmentCompiler, "error_model": "numpy"}
+FRAGMENT = {**_COMMON, "pipeline_class": FragmentCompiler, "no_cpython_wrapper": True}
 INLINED = {**FRAGMENT, "_nrt": False, "forceinline": True}
 
 
@@ -22,7 +22,7 @@ def compiled[Function: Callable[..., Any]](**options: Any) -> Callable[[Function
     """numba.njit, free of the GIL and cached on disk. A closure needs a name of its own."""
 
     def decorate(function: Function) -> Function:
-        dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        dispatcher = numba.njit(nogil=True, **_COMMON | options)(function)
         dispatcher._cache = CodeCache(function, is_subroutine="no_cpython_wrapper" in options)
         compile_now = dispatcher.compile
 
@@ -41,9 +41,14 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return compiled(_nrt=False)(function)
 
 
+def callback[Function: Callable[..., Any]](function: Function) -> Function:
+    """A kernel that `first_class` can pass to others as a value."""
+    return compiled(_nrt=False, forceinline=True, no_cfunc_wrapper=False)(function)
+
+
 def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a large helper once for all the kernels that call it. Python cannot call it."""
-    return compiled(_nrt=False, **_NO_WRAPPERS)(function)
+    return compiled(_nrt=False, no_cpython_wrapper=True)(function)
 
 
 def summing[Function: Callable[..., Any]](function: Function) -> Function:
@@ -65,12 +70,15 @@ def _by_type_alone(dispatcher: Any) -> Any:
 
 @cache
 def first_class(function: Any, arguments: tuple[Any, ...]) -> Any:
-    """A kernel as a value typed by its signature alone, so that its callers are compiled once."""
+    """A callback as a value typed by its signature alone, so that its callers are compiled once."""
     # This teaches numba the value's type, which otherwise only a compilation does.
     import numba.experimental.function_type
 
     function.compile(arguments)
-    return numba.types.CompileResultWAP(function.overloads[arguments])
+    value = numba.types.CompileResultWAP(function.overloads[arguments])
+    if not value.address:
+        raise TypeError(f"{function.__name__} was compiled without an entry for other kernels")
+    return value
 
 
 def thread_count() -> int:

@@ -22,9 +22,9 @@ def step(x):
 """
 PASSING = """
 from numba import float64
-from rlfa_bench.native.compiled import first_class, kernel
+from rlfa_bench.native.compiled import callback, first_class, kernel
 
-@kernel
+@callback
 def step(x):
     return x + 1
 
