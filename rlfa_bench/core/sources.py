@@ -5,6 +5,7 @@ This package's files are read once, as its code is loaded once. The user's are l
 
 import ast
 import hashlib
+import re
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,8 @@ from pathlib import Path
 PACKAGE = "rlfa_bench"
 PACKAGE_FOLDER = Path(__file__).resolve().parents[1]
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+# Enough for our own formatted files, which every worker would take half a second to parse whole.
+_IMPORT = re.compile(rb"^ *((?:from [\w.]+ )?import (?:\([^)]*\)|.*))", re.MULTILINE)
 
 
 def source_digest(modules: Iterable[str]) -> str:
@@ -26,8 +29,7 @@ def source_digest(modules: Iterable[str]) -> str:
 
 @cache
 def package_digest() -> str:
-    files = sorted(PACKAGE_FOLDER.rglob("*.py"))
-    return hashlib.sha256(b"\0".join(map(_own_source, files))).hexdigest()[:16]
+    return hashlib.sha256(b"\0".join(map(_own_source, _own_files().values()))).hexdigest()[:16]
 
 
 def source_files(modules: Iterable[str]) -> dict[str, Path]:
@@ -126,11 +128,21 @@ def _own_reach(module: str) -> dict[str, Path | None]:
 
 
 @cache
+def _own_files() -> dict[str, Path]:
+    return {
+        ".".join([PACKAGE, *path.relative_to(PACKAGE_FOLDER).parts])
+        .removesuffix(".py")
+        .removesuffix(".__init__"): path
+        for path in sorted(PACKAGE_FOLDER.rglob("*.py"))
+    }
+
+
+@cache
 def _own_module(name: str) -> tuple[Path | None, list[str]]:
-    spec = find(name) if top_level(name) == PACKAGE else None
-    if spec is None or (path := _source_path(spec)) is None:
+    if (path := _own_files().get(name)) is None:
         return None, []
-    return path, _imports(_own_source(path), spec.parent or "")
+    statements = b"\n".join(_IMPORT.findall(_own_source(path)))
+    return path, list(_imported_names(ast.parse(statements), ""))
 
 
 @lru_cache(1024)
