@@ -136,6 +136,7 @@ def _set_aside(database: Path) -> None:
 def _create_if_missing(database: Path, scratch: Path) -> None:
     """Under another name, since a store whose creation is cut short never opens again."""
     from mlflow import MlflowClient
+    from sqlalchemy import Engine, event
 
     if database.exists() and database.stat().st_size:
         return
@@ -144,8 +145,17 @@ def _create_if_missing(database: Path, scratch: Path) -> None:
         leftover.unlink(missing_ok=True)
     # Without a pool no connection stays open, and Windows lets the file be renamed.
     os.environ[POOL] = "NullPool"
+    event.listen(Engine, "connect", _never_wait_for_disk)
     try:
         MlflowClient(database_address(unfinished))
     finally:
+        event.remove(Engine, "connect", _never_wait_for_disk)
         del os.environ[POOL]
+    with unfinished.open("r+b") as file:
+        os.fsync(file)
     patiently(unfinished.replace, database)
+
+
+def _never_wait_for_disk(connection: sqlite3.Connection, record: object) -> None:
+    """MLflow makes its tables in hundreds of steps, and one wait at their end is enough."""
+    connection.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
