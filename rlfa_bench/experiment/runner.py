@@ -17,7 +17,7 @@ from rlfa_bench.experiment.schedule import Schedule
 from rlfa_bench.experiment.settings import RunSettings
 from rlfa_bench.experiment.store.records import Store
 from rlfa_bench.experiment.store.review import Review, Work
-from rlfa_bench.experiment.task import Outcome, Task
+from rlfa_bench.experiment.task import Lost, Outcome, Task
 
 Waiting = Sequence[tuple[Cell, Sequence[int]]]
 
@@ -168,4 +168,4 @@ def _outcome(future: Future[Outcome]) -> Outcome:
     try:
         return future.result()
     except WorkerLostError as lost:
-        return Outcome(failure=str(lost))
+        return Lost(failure=str(lost))

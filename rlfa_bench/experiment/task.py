@@ -65,6 +65,10 @@ class Outcome:
         return self.failure or (f"{', '.join(undefined)} came out NaN" if undefined else "")
 
 
+class Lost(Outcome):
+    """The task's process was stopped, so it could tell nothing of its inputs."""
+
+
 def run_task(task: Task, cache_folder: Path) -> Outcome:
     """Measure it, and tell what it depends on: for results that will be stored."""
     run, seen = _this_run(task.run or uuid.uuid4().hex), Seen()

@@ -44,6 +44,16 @@ def test_one_bad_task_spares_the_others_and_withholds_the_verdict(project, fault
         assert project.run_statuses() == {"FINISHED": 5}
 
 
+def test_a_replay_that_runs_out_of_time_costs_no_stored_result(project):
+    (project.folder / "factor.txt").write_text("1")
+    project.edit("toy.py", "factor = SCALE", "factor = float(Path('factor.txt').read_text())")
+    project.run(*UNTRACKED)
+    assert "could not be checked" in project.run(*UNTRACKED, "time_limit=0.001", status=2)
+    assert "4 reused from the store, 0 to run" in project.run(*UNTRACKED)
+    (project.folder / "factor.txt").write_text("2")
+    assert "factor.txt changed" in project.run(*UNTRACKED, "time_limit=0.001", status=1)
+
+
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_midway_keeps_finished_tasks_and_leaves_no_worker(project, name):
     number = signal.Signals[name]

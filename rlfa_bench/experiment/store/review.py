@@ -10,13 +10,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rlfa_bench.core.checks import InputError
 from rlfa_bench.experiment.cells import Cell
 from rlfa_bench.experiment.store.agreement import Agreement
 from rlfa_bench.experiment.store.fingerprints import SETTINGS_DIGITS
 from rlfa_bench.experiment.store.inputs import Inputs, changes, is_written
 from rlfa_bench.experiment.store.observer import observer
 from rlfa_bench.experiment.store.records import Store, Witness
-from rlfa_bench.experiment.task import Outcome, Task
+from rlfa_bench.experiment.task import Lost, Outcome, Task
 
 # A witness is seed 0 at the first few sizes, as long as they are this share of all.
 WITNESS_SIZES, WITNESS_SHARE = 3, 1 / 16
@@ -65,12 +66,17 @@ class Review:
             elif replay:
                 replays += self._replays(cell, results, [*agreement.inputs], len(cells))
             else:
-                names = [name for name in agreement.inputs if not name.startswith("memory:")]
-                now = {name: observer().state(name) for name in names}
-                reasons[cell.key] = _changed(agreement.inputs, Outcome(inputs=now))
+                reasons[cell.key] = _changed(agreement.inputs, _as_seen_here(agreement.inputs))
         for each, outcome in self._run(replays):
-            if change := _changed(stored[each.cell.key].inputs, outcome):
+            before, is_lost = stored[each.cell.key].inputs, isinstance(outcome, Lost)
+            if change := _changed(before, _as_seen_here(before) if is_lost else outcome):
                 reasons[each.cell.key] = change
+            elif is_lost and each.cell.key not in reasons:
+                raise InputError(
+                    f"the stored results of {each.cell.algo} could not be checked by a replay "
+                    f"({outcome.failure}). They are kept: run again with more time or memory, or "
+                    "with --fresh to replace them"
+                )
         reasons |= self._differing([each for each in replays if each.cell.key not in reasons])
         for key, agreement in stored.items():
             if not reasons.get(key):
@@ -174,6 +180,11 @@ class Review:
                     "sight, such as a file that compiled code or another program reads"
                 )
         return reasons
+
+
+def _as_seen_here(inputs: Inputs) -> Outcome:
+    names = [name for name in inputs if not name.startswith("memory:")]
+    return Outcome(inputs={name: observer().state(name) for name in names})
 
 
 def _changed(before: Inputs, replay: Outcome) -> str:
