@@ -82,7 +82,8 @@ def read_parquet(rows: int) -> Contest:
 
 def read_npz(rows: int) -> Contest:
     path, names = new_folder() / "log.npz", log_peers.D4RL_NAMES
-    np.savez(path, **dict(zip(names, log_peers.arrays(log_frame(rows)), strict=False)))
+    arrays = map(np.ascontiguousarray, log_peers.arrays(log_frame(rows)))  # by row, as loggers do
+    np.savez(path, **dict(zip(names, arrays, strict=False)))
     return reading(path, {"NumPy": lambda: log_peers.npz_arrays(path)[3]})
 
 

@@ -35,7 +35,7 @@ class Prediction:
             if x.min() <= 1:
                 raise InputError(f"a log power needs sizes above 1, got {x.min():g}")
             bound = (x / x.max()) ** self.slope * np.log(x) ** self.log_power
-            own = float(form.line(x, bound[None], Statistic()).slope().value)
+            own = float(form.line(x, bound[None], Statistic()).slope.value)
             with_log = own if math.isfinite(own) else None
         return Band(self.slope - self.tolerance, self.slope + self.tolerance, self.bound, with_log)
 

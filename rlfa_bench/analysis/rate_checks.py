@@ -118,7 +118,7 @@ def _flag_bend(finding: Finding, line: Line, claim: Prediction | None) -> Rate |
         return None
     first, last = line.part(line.early), line.part(line.late)
     early, late = first.fit(), last.fit()
-    low, high = (last.slope() - first.slope()).interval()
+    low, high = (last.slope - first.slope).interval()
     tolerance = claim.tolerance if claim else WIDEST_TOLERANCE
     if (line.computed or low > 0 or high < 0) and abs(early.slope - late.slope) > 2 * tolerance:
         floor = early.slope / 4 < late.slope and early.slope < 0

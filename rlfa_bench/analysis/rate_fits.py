@@ -6,7 +6,7 @@ import numpy as np
 
 from rlfa_bench.analysis.findings import Finding
 from rlfa_bench.analysis.forms import ROUNDING, Form
-from rlfa_bench.analysis.rates import MOST_SPANS, Line, are_identical
+from rlfa_bench.analysis.rates import MOST_SPANS, SLOPE_MISSES, Line, are_identical
 from rlfa_bench.analysis.study import RateCheck
 from rlfa_bench.core.arrays import Bools, Ints
 from rlfa_bench.core.contracts import TRUTH_SHARE
@@ -102,10 +102,9 @@ def slopes_by_range(line: Line) -> list[dict[str, float]]:
             {"from": float(x), "slope": float(s)} for x, s in zip(*line.local_slopes(), strict=True)
         ]
     last = len(line) - (3 if len(line) > 4 else 2)
-    rows = []
-    for start in np.linspace(0, last, min(last + 1, MOST_SPANS)).round().astype(int):
-        if line.x[start] < line.x[-1]:
-            rate = line.part(slice(start, None)).fit()
-            limits = {"ci_low": rate.ci_low, "ci_high": rate.ci_high}
-            rows.append({"from": float(line.x[start]), "slope": rate.slope, **limits})
-    return rows
+    starts = np.linspace(0, last, min(last + 1, MOST_SPANS)).round().astype(int)
+    starts = starts[line.x[starts] < line.x[-1]]
+    slopes = line.slopes_from(starts)
+    columns = np.array([line.x[starts], slopes.value, *slopes.interval(SLOPE_MISSES)])
+    keys = "from", "slope", "ci_low", "ci_high"
+    return [dict(zip(keys, row, strict=True)) for row in columns.T.tolist()]

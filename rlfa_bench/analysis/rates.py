@@ -1,6 +1,7 @@
 """The slope of a curve on the axes that make it straight, with its 95% interval."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from rlfa_bench.analysis.intervals import Estimate, scaled
 from rlfa_bench.analysis.statistics import Average, Statistic
 from rlfa_bench.core import checks
-from rlfa_bench.core.arrays import Floats
+from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 
 # How often the interval for a slope may lie wholly above it, and wholly below. The first is what
@@ -63,9 +64,15 @@ class Line:
         """The last third, and three points where there are enough."""
         return slice(-max(min(3, (len(self) + 1) // 2), len(self) // 3), None)
 
+    @cached_property
     def slope(self) -> Estimate:
-        centred = self.abscissa - self.abscissa.mean()
-        return self.level.map(lambda level: np.log(level) @ (centred / (centred @ centred)))
+        return self.slopes_from(np.zeros(1, int)).at(0)
+
+    def slopes_from(self, starts: Ints) -> Estimate:
+        """By least squares, from each of these points to the last."""
+        taken = np.arange(len(self)) >= starts[:, None]
+        centred = taken * (self.abscissa - (taken @ self.abscissa / taken.sum(axis=1))[:, None])
+        return self.level.map(lambda level: np.log(level) @ (centred.T / (centred**2).sum(axis=1)))
 
     def local_slopes(self) -> tuple[Floats, Floats]:
         """Where each span starts, and the slope over it."""
@@ -75,7 +82,7 @@ class Line:
             return self.x[ends[:-1]], rise / np.diff(self.abscissa[ends])
 
     def fit(self, share_of_risk: float = 1) -> Rate:
-        slope = self.slope()
+        slope = self.slope
         if self.computed:
             local = self.local_slopes()[1]
             later = [*local[-max(2, len(local) // 2) :], slope.value]

@@ -229,8 +229,13 @@ class Table:
 
     def distinct(self, name: str) -> tuple[Ints, NDArray[Any]]:
         """The values as they first come, and each row's place among them, or −1 if it is empty."""
+        cells = self.cells(name)
+        if isinstance(cells.dtype, pd.CategoricalDtype):  # which our readers have coded already
+            codes, known = cells.cat.codes.to_numpy(), cells.cat.categories
+            if np.array_equal(pd.unique(codes), np.arange(len(known))):
+                return codes.astype(np.int64), np.asarray(known)
         try:
-            codes, distinct = pd.factorize(self.cells(name))
+            codes, distinct = pd.factorize(cells)
         except TypeError, NotImplementedError:
             raise self.error(0, name, "is neither text nor a number") from None
         return codes, np.asarray(distinct)

@@ -10,7 +10,7 @@ from rlfa_bench.core.overflow import exploded
 from rlfa_bench.metrics.checkpoint import NaNError
 
 # No sound estimate is this large. One that goes on to overflow is, some sizes before it does.
-HUGE = 1e30
+UNSOUND = 1e30
 BREAKDOWNS = (NaNError, OverflowError, FloatingPointError)
 
 
@@ -39,7 +39,7 @@ class Divergence:
         broken = np.isnan(numbers).any()
         self._growing |= is_huge(numbers)
         for estimate in estimates:
-            if not -HUGE < estimate.min(initial=0) <= estimate.max(initial=0) < HUGE:
+            if not -UNSOUND < estimate.min(initial=0) <= estimate.max(initial=0) < UNSOUND:
                 self._growing |= is_huge(estimate)
                 broken |= np.isinf(estimate.max())
         if broken and self._growing:
@@ -52,4 +52,4 @@ class Divergence:
 
 
 def is_huge(values: Floats) -> bool:
-    return bool((np.abs(values[np.isfinite(values)]) > HUGE).any())
+    return bool((np.abs(values[np.isfinite(values)]) > UNSOUND).any())

@@ -4,6 +4,7 @@ import copy
 import difflib
 import sys
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -96,6 +97,14 @@ def resolved(config: DictConfig) -> dict[str, Any]:
     return _released(plain)
 
 
+def _files(folder: Path) -> dict[str, Path]:
+    paths = sorted(folder.rglob("*.yaml"))
+    return {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}
+
+
+_built_in_files = cache(_files)
+
+
 class Configs:
     """The built-in configs, those in ./conf, and those in any further folders."""
 
@@ -109,8 +118,7 @@ class Configs:
         self.files: dict[str, Path] = {}
         self.replaced: set[str] = set()  # built-in configs with a namesake among the user's
         for folder in self.folders:
-            for path in sorted(folder.rglob("*.yaml")):
-                name = path.relative_to(folder).with_suffix("").as_posix()
+            for name, path in (_built_in_files if folder == built_in else _files)(folder).items():
                 # That is the primary config of the user's own program.
                 if name == "config" and folder != built_in:
                     continue
