@@ -125,7 +125,7 @@ def _flag_bend(finding: Finding, line: Line, claim: Prediction | None) -> Rate |
         finding.flags["floor" if floor else "bend"] = (
             f"The curve {'hits a floor' if floor else 'bends'}: its slope goes from "
             f"{early.slope:+.3g} over the first points to {late.slope:+.3g} over the last."
-        )
+        ).replace("-", "−")
     return late
 
 
@@ -195,7 +195,7 @@ def _with_late_sizes(
         finding.undecided |= band.verdict(late.ci_low, late.ci_high) == final == "inconclusive"
         finding.flags["late_slope"] = (
             f"The slope has not settled in the band: over the last points it is {late.slope:+.3g}."
-        )
+        ).replace("-", "−")
     return final
 
 

@@ -62,10 +62,18 @@ class Family:
 
 def describe(settings: dict[str, Any]) -> str:
     return ", ".join(
-        f"{_place(key)}={format(value, '.4g' if isinstance(value, float) else '')}"
+        f"{_place(key)}={_shown(value)}"
         for key, value in settings.items()
         if key not in ("algo", "function")
     )
+
+
+def _shown(value: Any) -> str:
+    """A number that was typed keeps its digits, lest two curves share a label. 1/3 gets four."""
+    if isinstance(value, float):
+        typed = f"{value:.10g}" == f"{value:.14g}"
+        return format(value, ".10g" if typed and float(f"{value:.4g}") != value else ".4g")
+    return "null" if value is None else str(value)
 
 
 def _place(key: str) -> str:

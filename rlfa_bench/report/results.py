@@ -88,13 +88,13 @@ class Results:
             number: Which of the report's figures, counting from 0.
         """
         from rlfa_bench.report.pictures import drawings
-        from rlfa_bench.report.style import styled
+        from rlfa_bench.report.style import styled, with_steady_ticks
 
         every = list(drawings(self.findings, self.cells))
         if not -len(every) <= number < len(every):
             raise InputError(f"there is no figure {number}: there are {len(every)}, from 0")
         with styled():
-            figure = every[number].draw()
+            figure = with_steady_ticks(every[number].draw())
         # A notebook shows only pyplot's figures by itself.
         vars(figure)["_repr_png_"] = partial(_png, figure)
         return figure

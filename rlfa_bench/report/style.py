@@ -13,8 +13,10 @@ import matplotlib as mpl
 from matplotlib import font_manager, ticker
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from rlfa_bench.report.document import Picture
+from rlfa_bench.report.text import wide_characters
 
 # Seaborn's palette for colour-blind readers, strongest first and without the yellow
 COLOURS = ["#0173b2", "#d55e00", "#029e73", "#cc78bc", "#de8f05", "#56b4e9", "#ca9161", "#949494"]
@@ -35,6 +37,7 @@ def styled() -> Iterator[None]:
         **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], 9.6),
         **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 8.8),
         **dict.fromkeys(["axes.edgecolor", "axes.labelcolor", "text.color"], "0.15"),
+        **dict.fromkeys(["figure.autolayout", "figure.constrained_layout.use"], False),
         "axes.grid": False,
         "lines.linewidth": 1.2,
         "lines.markersize": 4.8,
@@ -56,7 +59,8 @@ def styled() -> Iterator[None]:
 def _wide_fonts() -> list[str]:
     """Installed fonts for Chinese, Japanese and Korean, which Matplotlib's own lacks."""
     names = sorted({font.name for font in font_manager.fontManager.ttflist})
-    return [name for name in names if name.startswith(WIDE_FONTS)][:3]
+    firsts = (next((n for n in names if n.startswith(family)), None) for family in WIDE_FONTS)
+    return list(filter(None, firsts))[:3]
 
 
 def look(number: int) -> dict[str, Any]:
@@ -82,11 +86,26 @@ def label_log_axis(axis: Axis) -> None:
     axis.set_major_formatter(ticker.FuncFormatter(_tick_label))
 
 
+def with_steady_ticks(figure: Figure) -> Figure:
+    """Or the layout may change them, and longer numbers then push a label off the figure."""
+    for axis in (each for axes in figure.axes for each in (axes.xaxis, axes.yaxis)):
+        if isinstance(locator := axis.get_major_locator(), ticker.AutoLocator):
+            locator.set_params(nbins=min(max(axis.get_tick_space(), 3), 9))
+    return figure
+
+
 def picture(figure: Figure, name: str, caption: str) -> Picture:
     png, pdf = io.BytesIO(), io.BytesIO()
-    figure.savefig(png, format="png", dpi=170)
-    figure.set_layout_engine("none")
-    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    figure.set_dpi(170)
+    if engine := with_steady_ticks(figure).get_layout_engine():
+        engine.execute(figure)
+    # With any engine, even "none", each save would draw the figure twice.
+    figure.set_layout_engine(None)
+    figure.savefig(png, format="png", dpi=figure.dpi)
+    # Most Chinese fonts are not TrueType, and Matplotlib would embed them as if they were.
+    is_wide = any(wide_characters(text.get_text()) for text in figure.findobj(Text))
+    with mpl.rc_context({"pdf.fonttype": 3} if is_wide else {}):
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return Picture(name, caption, png.getvalue(), pdf.getvalue(), int(figure.get_figwidth() * 105))
 
 

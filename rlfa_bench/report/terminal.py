@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rlfa_bench.analysis.findings import Finding
 from rlfa_bench.core.spelling import printable
 from rlfa_bench.report import wording
+from rlfa_bench.report.text import wide_characters
 
 MOST_ROWS = 40
 
@@ -36,5 +37,13 @@ def verdict_rows(findings: Sequence[Finding]) -> list[list[str]]:
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     rows = [[*map(printable, row)] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(_padded, row, widths, strict=True)).rstrip() for row in rows]
+
+
+def _width(text: str) -> int:
+    return len(text) + wide_characters(text)
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - _width(text))

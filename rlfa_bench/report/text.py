@@ -1,6 +1,7 @@
 """Users' text, written so that Markdown, LaTeX and spreadsheets take it as text."""
 
 import re
+import unicodedata
 
 _LATEX = {
     **{character: "\\" + character for character in "#$%&_{}"},
@@ -27,6 +28,11 @@ _LATEX = {
         }.items()
     },
 }
+
+
+def wide_characters(text: str) -> int:
+    """How many take two columns, as Chinese ones do."""
+    return sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 
 def latex(text: object) -> str:
