@@ -15,6 +15,9 @@ from rlfa_bench.native.lanes import WIDTH, load_from, splat, store
 # Kernel values made at a time, so that they are used while still in the cache.
 BLOCK_ENTRIES = 2**16
 TILE_ROWS = 16
+MANY_COORDINATES = 32
+# Terms of this size leave an error of about 1e-14 in a Gaussian kernel's value.
+LARGEST_CANCELLED = 8
 
 
 class Kernel(Protocol):
@@ -52,8 +55,19 @@ class Gaussian(_Radial):
     """exp(−α‖x − x′‖²)"""
 
     def __call__(self, x: Floats, y: Floats) -> Floats:
-        exponents = _distances(x, y, -self.alpha, squared=True)
+        x, y = _rows(x, y)
+        exponents = self._by_products(x, y) if x.shape[1] >= MANY_COORDINATES else None
+        if exponents is None:
+            exponents = _distances(x, y, -self.alpha, squared=True)
         return np.exp(exponents, out=exponents)
+
+    def _by_products(self, x: Floats, y: Floats) -> Floats | None:
+        """2α·x·y − α‖x‖² − α‖y‖² as one matrix product, if its terms are small enough."""
+        own, theirs = (self.alpha * Linear().diagonal(points) for points in (x, y))
+        if not max(own.max(initial=0), theirs.max(initial=0)) <= LARGEST_CANCELLED:
+            return None
+        left = np.column_stack([2 * self.alpha * x, -own, np.ones(len(x))])
+        return left @ np.column_stack([y, np.ones(len(y)), -theirs]).T
 
 
 class Laplacian(_Radial):

@@ -32,13 +32,14 @@ X, POINTS = rng_of(0).normal(size=(150, 5)) / 2, rng_of(1).normal(size=(40, 5)) 
 Y = np.abs(X[:, 0]) - X[:, 1] + 0.1 * rng_of(2).normal(size=len(X))
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
-@given(st.integers(1, 70), st.integers(1, 30), st.integers(1, 90), st.sampled_from([0, 1e6]))
+@pytest.mark.parametrize("offset", [0, 0.3, 10, 1e6])
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(dim=st.integers(1, 70), n=st.integers(1, 30), m=st.integers(1, 90))
 def test_radial_kernels_agree_with_scipys_distances(dim, n, m, offset):
     points = offset + rng_of(dim).normal(size=(n + m, dim)) / dim**0.5
     x, y = points[:n], points[n - 1 :]  # with a point in common
     distances = cdist(x, y)
-    np.testing.assert_allclose(Gaussian(0.7)(x, y), np.exp(-0.7 * distances**2), atol=1e-12)
+    np.testing.assert_allclose(Gaussian(0.7)(x, y), np.exp(-0.7 * distances**2), 0, atol=1e-13)
     np.testing.assert_allclose(Laplacian(1.3)(x, y), np.exp(-1.3 * distances), atol=1e-12)
 
 
