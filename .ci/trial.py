@@ -110,8 +110,11 @@ def main() -> None:
     finish(start(*SWEEP, "seeds=3", "--fresh", "tracking.enabled=false"))
     assert errors(table) == resumed
 
-    finish(start("fit", EXAMPLES / "your_logs/tank.csv", "--gamma", "0.9", "--out", "fitted"))
-    assert all(Path("fitted", name).stat().st_size for name in ("q.csv", "report.html"))
+    # In two dimensions, whose search the first may compile and the second surely loads
+    for folder in ("first", "second"):
+        finish(start("fit", EXAMPLES / "your_logs/tank.csv", "--gamma", "0.9", "--out", folder))
+        assert all(Path(folder, name).stat().st_size for name in ("q.csv", "report.html"))
+    assert Path("first/q.csv").read_bytes() == Path("second/q.csv").read_bytes()
     print("The trial passed.")
 
 
