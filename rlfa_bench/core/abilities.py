@@ -7,7 +7,7 @@ it cannot say which member is lacking.
 import inspect
 from annotationlib import Format, get_annotations
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import TypeGuard
 
 from rlfa_bench.core.checks import InputError
@@ -34,7 +34,14 @@ def required[Ability](thing: object, protocol: type[Ability], what: str) -> Abil
 
 def signature(function: Callable[..., object]) -> inspect.Signature:
     """Also where an annotation names a type that is imported only for a type checker."""
-    return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    try:
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    except ValueError as error:
+        if isinstance(function, partial) and isinstance(error.__cause__, TypeError):
+            name = getattr(function.func, "__qualname__", function.func)
+            raise InputError(f"{name}: {error.__cause__}") from None
+        # Code in C may not tell what it takes.
+        return inspect.signature(lambda *arguments, **keywords: None)
 
 
 @cache

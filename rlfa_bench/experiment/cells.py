@@ -10,6 +10,7 @@ from pydantic import BaseModel, field_serializer
 from rlfa_bench.analysis.looks import FIRST_ROUND
 from rlfa_bench.core import checks
 from rlfa_bench.core.abilities import MisfitError
+from rlfa_bench.core.checks import InputError
 from rlfa_bench.envs.contract import assumptions_of
 from rlfa_bench.experiment.config.configs import Configs, Overrides, resolved
 from rlfa_bench.experiment.config.live_parts import facts_of, with_live_parts
@@ -123,7 +124,17 @@ def seed_counts(seeds: Any, max_seeds: Any) -> tuple[int, int | None]:
     return FIRST_ROUND, checks.count("max_seeds", max_seeds, least=FIRST_ROUND, most=MOST_TASKS)
 
 
+def _check_shapes(full: dict[str, Any]) -> None:
+    for group in (*PARTS, "engine"):
+        if not isinstance(full.get(group), dict):
+            raise InputError(f"{group} must name one config")
+        about = full[group].get("about", {})
+        if not isinstance(about, dict) or not isinstance(about.get("claims", []), list):
+            raise InputError(f"{group}.about must be a mapping, and its claims a list")
+
+
 def _described(full: dict[str, Any]) -> Cell:
+    _check_shapes(full)
     config = without_about({k: v for k, v in full.items() if k not in (*RUN_SETTINGS, "choices")})
     for lent in full["env"].get("about", {}).get("lent", []):
         del config["env"][lent]

@@ -153,6 +153,16 @@ def _refuse_run_settings(keys: list[str], reason: str) -> None:
             raise InputError(f"{key} {reason}")
 
 
+def _refuse_reserved(keys: list[str]) -> None:
+    needed = {*RUN_SETTINGS, "tracking.enabled", "tracking.experiment"}
+    needed |= {"algo", "sampling", "seed", "seeds", "max_seeds"}
+    for key in keys:
+        if key.startswith("~") and key[1:] in needed:
+            raise InputError(f"{key}: every run needs {key[1:]}, so it cannot be deleted")
+        if key.lstrip("+~").partition(".")[0] == "choices":
+            raise InputError(f"{key}: choices only records which configs were chosen")
+
+
 def _cells(
     configs: Configs, arms: dict[str, Arm], shrink: bool = False
 ) -> tuple[list[Cell], RunSettings]:
@@ -165,6 +175,7 @@ def _cells(
     with Bar(total=total, desc="checking", unit="cell", delay=3, leave=False) as progress:
         for name, arm in arms.items():
             _refuse_run_settings([*arm.grid], "is the same for a whole run and cannot be swept")
+            _refuse_reserved([*arm.set, *arm.grid])
             is_function = "function" in arm.set or "function" in arm.grid
             make = FunctionCells(configs).make if is_function else partial(make_cell, configs)
             for swept, shown in _combinations(arm):

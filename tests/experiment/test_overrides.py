@@ -126,3 +126,29 @@ def test_hydras_flags_work_or_are_refused_by_name(capsys):
         with pytest.raises(SystemExit):
             command(flag, "x")
         assert f"{flag} is not supported" in capsys.readouterr().err
+
+
+def test_a_computed_list_can_be_edited_like_any_other():
+    assert cells("~sampling.sizes.0")[0].sizes == [2**power for power in range(11, 21)]
+    assert cells("sampling.sizes.0=7")[0].sizes[:2] == [7, 2048]
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ("+algo.typo=1", "OfflineKNN: got an unexpected keyword argument 'typo'"),
+        ("~algo.norm.x", "algo.norm is 2"),
+        ("~sampling.sizes.99", "sampling.sizes.99"),
+        ("~seeds", "cannot be deleted"),
+        ("~algo", "cannot be deleted"),
+        ("~tracking.enabled", "cannot be deleted"),
+        ("choices.env=null", "only records"),
+        ("engine=[]", "engine must name one config"),
+        ("algo.about=text", "algo.about must be a mapping"),
+        ("algo.about.claims=2", "its claims a list"),
+        ("algo=2", "access"),
+    ],
+)
+def test_an_override_that_makes_no_sense_is_refused_with_the_cause(argument, message):
+    with pytest.raises(InputError, match=message):
+        cells(argument)

@@ -257,11 +257,16 @@ def _override(config: DictConfig, key: str, value: Any) -> None:
     parent, _, leaf = name.rpartition(".")
     try:
         node = OmegaConf.select(config, parent) if parent else config
+        if isinstance(node, list):  # worked out by a resolver, as most sizes are
+            OmegaConf.update(config, parent, node, merge=False)
+            node = OmegaConf.select(config, parent)
         if key.startswith("+"):
             OmegaConf.update(config, name, value, force_add=True)
             return
         if node is None:
             raise InputError(f"there is no setting {name!r}, nor any {parent!r}")
+        if not isinstance(node, DictConfig | ListConfig):
+            raise InputError(f"there is no setting {name!r}: {parent} is {node!r}")
         if isinstance(node, DictConfig) and leaf not in node.keys():  # noqa: SIM118, or ??? is missed
             keys = [str(known) for known in node if known not in ("about", "_target_", "choices")]
             raise unknown("setting", name, [f"{parent}.{known}".lstrip(".") for known in keys])
