@@ -13,7 +13,7 @@ import numpy as np
 
 from rlfa_bench.analysis.study import Arm
 from rlfa_bench.analysis.validation import validated_study
-from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.checks import InputError, mapping
 from rlfa_bench.report.results import Results
 
 if TYPE_CHECKING:
@@ -107,8 +107,9 @@ def run(
     from rlfa_bench.experiment.config.configs import Configs
     from rlfa_bench.experiment.plan import plan_study, plan_sweep
 
-    fixed = _overrides({**(set or {}), **settings})
-    layers = [{"set": fixed, "grid": grid or {}}, *(arms or {}).values()]
+    fixed, swept = _overrides(set, settings), _swept(grid)
+    layers: list[Keys] = [{"set": fixed, "grid": swept}]
+    layers += [mapping(f"arms.{name}", arm) for name, arm in mapping("arms", arms).items()]
     is_function = function is not None or any(
         "function" in layer.get(kind, ()) for layer in layers for kind in ("set", "grid")
     )
@@ -120,7 +121,6 @@ def run(
         "sampling.metrics": None if metrics is None else _listed(metrics),
     }
     fixed = {**caller.defaults, **{k: v for k, v in named.items() if v is not None}, **fixed}
-    swept = {key: _listed(values) for key, values in (grid or {}).items()}
     checks = {"claims": _listed(claims or []), "observations": _listed(observations or [])}
     fixed = {key: value for key, value in fixed.items() if key not in swept}
     content = {"set": fixed, "grid": swept, "arms": arms or {}, "title": title, **checks}
@@ -172,10 +172,7 @@ def verify(
     from rlfa_bench.experiment.config.configs import Configs
     from rlfa_bench.experiment.plan import plan_studies
 
-    overrides = Arm(
-        set={**caller.defaults, **_overrides({**(set or {}), **settings})},
-        grid={key: _listed(values) for key, values in (grid or {}).items()},
-    )
+    overrides = Arm(set={**caller.defaults, **_overrides(set, settings)}, grid=_swept(grid))
     sources = study if isinstance(study, list) else [study]
     plans, run_settings = plan_studies(caller.configs or Configs(), sources, overrides, quick)
     for source, plan in zip(sources, plans, strict=True):
@@ -231,10 +228,15 @@ def _executed(
     return results
 
 
-def _overrides(settings: Keys) -> dict[str, Any]:
+def _swept(grid: Keys | None) -> dict[str, list[Any]]:
+    return {key: _listed(values) for key, values in mapping("grid", grid).items()}
+
+
+def _overrides(fixed: Keys | None, keywords: Keys) -> dict[str, Any]:
+    settings = {**mapping("set", fixed), **keywords}
     if isinstance(folder := settings.get("output_dir"), PathLike):
         return {**settings, "output_dir": fspath(folder).replace("${", r"\${")}
-    return dict(settings)
+    return settings
 
 
 def _listed(values: Any) -> list[Any]:

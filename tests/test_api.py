@@ -228,6 +228,11 @@ def test_overflow_in_a_function_is_divergence_and_no_failure():
         ({"function": lambda n, rng: None, "sizes": SIZES}, "it gave None"),
         ({"function": power_law, "sizes": SIZES, "claims": {"metric": "eror", "ratio": 2}}, "eror"),
         ({"function": power_law, "sizes": SIZES, "claims": HALF | {"slack": 0}}, "slack: unknown"),
+        ({"function": power_law, "sizes": SIZES, "seeds": np.arange(3)}, "seeds must be a whole"),
+        ({"env": "cone", "grid": ["env.dim"]}, "grid must be a dict"),
+        ({"env": "cone", "set": ["env.dim=2"]}, "set must be a dict"),
+        ({"env": "cone", "arms": {"a": "env.dim=2"}}, "arms.a must be a dict"),
+        ({"env": "cone", "algo": partial(Mean, gama=0.5)}, "Mean: .* 'gama'"),
         ({"env": "cone", "algo": Mean}, "algo.gamma needs a value"),
         ({"env": "cone", "algo": Mean(0.5), "grid": {"algo.shift": [1]}}, "pass the class"),
     ],
@@ -268,3 +273,16 @@ def test_judge_reads_the_columns_that_claims_name():
 def test_the_examples_in_docstrings(module):
     outcome = doctest.testmod(module)
     assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"errors": {"size": [1, 2], "error": [2, 1]}}, "must be a DataFrame or a file's path"),
+        ({"claims": "exponent=-1/2"}, "each of claims must be a dict"),
+        ({"error": ["a", "b"]}, "error must be the name of one column"),
+    ],
+)
+def test_judge_names_an_argument_of_the_wrong_kind(arguments, message):
+    with pytest.raises(rb.InputError, match=message):
+        rb.judge(**{"errors": pd.DataFrame({"size": [1, 2], "error": [2, 1]})} | arguments)

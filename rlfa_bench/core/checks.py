@@ -1,7 +1,7 @@
 """Checks on input. Each returns the value it accepted, or names what is wrong with it."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from functools import cache
@@ -56,6 +56,13 @@ def discount(name: str, value: Any) -> float:
     if not 0 <= number(name, value) < 1:
         raise InputError(f"{name} must be at least 0 and below 1, got {value!r}")
     return float(value)
+
+
+def mapping(name: str, value: Any) -> Mapping[Any, Any]:
+    """None stands for an empty one."""
+    if not isinstance(value, Mapping | None):
+        raise InputError(f"{name} must be a dict, got {value!r:.60}")
+    return value or {}
 
 
 def one_of[Choice](name: str, value: Choice, options: Collection[Any]) -> Choice:

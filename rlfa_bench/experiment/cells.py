@@ -119,7 +119,7 @@ def completed(configs: Configs, overrides: Overrides) -> Iterator[dict[str, Any]
 
 def seed_counts(seeds: Any, max_seeds: Any) -> tuple[int, int | None]:
     """How many seeds to start with, and under `auto` how many there may be."""
-    if seeds != "auto":
+    if str(seeds) != "auto":
         return checks.count("seeds", seeds, most=MOST_TASKS), None
     return FIRST_ROUND, checks.count("max_seeds", max_seeds, least=FIRST_ROUND, most=MOST_TASKS)
 

@@ -13,7 +13,7 @@ from rlfa_bench.analysis.expressions import FUNCTIONS, names_in, numbers
 from rlfa_bench.analysis.results import CellResults
 from rlfa_bench.analysis.study import RateCheck, Study
 from rlfa_bench.analysis.validation import validated_study
-from rlfa_bench.core.checks import InputError
+from rlfa_bench.core.checks import InputError, mapping
 from rlfa_bench.logs.errors import ErrorColumns, read_errors
 from rlfa_bench.logs.spelling import label_key
 from rlfa_bench.logs.table import listed
@@ -42,7 +42,10 @@ def read_study_of_errors(
         raise InputError(f"{min(stray)} is not one of: size, error, seed, algo, runs, optimum")
     if not any(checks.values()):
         checks = {"observations": [{}]}
-    every = [check for section in checks.values() for check in section]
+    for part, column in columns.items():
+        if not isinstance(column, str | None):
+            raise InputError(f"{part} must be the name of one column, got {column!r:.60}")
+    every = [mapping(f"each of {name}", check) for name in checks for check in checks[name]]
     cells, notes = read_errors(
         source,
         ErrorColumns(**columns),

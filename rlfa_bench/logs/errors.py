@@ -1,9 +1,9 @@
 """Tables of errors measured elsewhere, as the results of a sweep."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import pandas as pd
 
@@ -45,7 +45,8 @@ def read_errors(
         optimum: the table holds returns, and an error is this minus the return.
     """
     columns = columns or ErrorColumns()
-    sources: list[Any] = [source] if isinstance(source, Path | str | pd.DataFrame) else list(source)
+    is_many = isinstance(source, Iterable) and not isinstance(source, str | Mapping | pd.DataFrame)
+    sources: list[Any] = list(cast(Any, source)) if is_many else [source]
     if not sources:
         raise InputError("no table of errors is given")
     if optimum is not None:

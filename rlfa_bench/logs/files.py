@@ -3,6 +3,7 @@
 import lzma
 import zipfile
 import zlib
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
@@ -30,6 +31,8 @@ DAMAGE = (
 def read_table(source: Source, wanted: Wanted) -> Table:
     if isinstance(source, pd.DataFrame):
         table = _table_of_frame("the data frame", source)
+    elif not isinstance(source, str | PathLike):
+        raise InputError(f"a table must be a DataFrame or a file's path, got {source!r:.60}")
     else:
         try:
             table = _read_file(Path(source), wanted)

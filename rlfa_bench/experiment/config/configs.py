@@ -256,7 +256,7 @@ def _override(config: DictConfig, key: str, value: Any) -> None:
     name = key.lstrip("+~")
     parent, _, leaf = name.rpartition(".")
     try:
-        node = OmegaConf.select(config, parent) if parent else config
+        node: Any = OmegaConf.select(config, parent) if parent else config
         if isinstance(node, list):  # worked out by a resolver, as most sizes are
             OmegaConf.update(config, parent, node, merge=False)
             node = OmegaConf.select(config, parent)
@@ -265,7 +265,7 @@ def _override(config: DictConfig, key: str, value: Any) -> None:
             return
         if node is None:
             raise InputError(f"there is no setting {name!r}, nor any {parent!r}")
-        if not isinstance(node, DictConfig | ListConfig):
+        if not OmegaConf.is_config(node):
             raise InputError(f"there is no setting {name!r}: {parent} is {node!r}")
         if isinstance(node, DictConfig) and leaf not in node.keys():  # noqa: SIM118, or ??? is missed
             keys = [str(known) for known in node if known not in ("about", "_target_", "choices")]
