@@ -15,6 +15,8 @@ from rlfa_bench.experiment.tracking.mlflow_store import QUIET
 HERE = Path(__file__).resolve().parent
 TRIVIAL = ("algo=toy", "sampling.sizes=[16,64,256,1024]")
 UNTRACKED = "tracking.enabled=false"
+SMALL_SIZES = "sampling.sizes=[1024,4096,16384]"
+SMALL_LOG = HERE.parent / "examples" / "your_logs" / "tank.csv"
 
 
 @contextlib.contextmanager
@@ -84,6 +86,15 @@ def answer(*arguments: str, status: int = 0) -> Case:
     return Case(f"command: {' '.join(arguments)}", prepare, 1, grows=False)
 
 
+def first_use(name: str, *arguments: str) -> Case:
+    """With nothing compiled: the cache lies in the command's own new folder."""
+
+    def prepare(size: int) -> Contest:
+        return Contest(command(*arguments, env=os.environ | {"NUMBA_CACHE_DIR": "compiled"}))
+
+    return Case(f"command: first use, {name}", prepare, 1, grows=False, all_cores=True)
+
+
 def repeated(*arguments: str) -> Case:
     def prepare(size: int) -> Contest:
         scratch = tempfile.TemporaryDirectory()
@@ -106,6 +117,8 @@ CASES = [
         grows=False,
         all_cores=True,
     ),
+    first_use("a small sweep", "algo=knn_offline,knn_online", SMALL_SIZES, "seeds=3"),
+    first_use("fit", "fit", str(SMALL_LOG), "--gamma", "0.9", "--out", "fitted"),
     repeated("report"),
     repeated("-m", "algo=knn_offline,knn_online"),
     Case("command: trivial tasks, tracked", trivial_tasks, 200, target=2, grows=False),
