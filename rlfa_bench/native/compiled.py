@@ -10,9 +10,9 @@ import numba
 from numba.core.compiler_lock import global_compiler_lock
 
 from rlfa_bench.native.code_cache import CodeCache
-from rlfa_bench.native.linking import FragmentCompiler, KernelCompiler
+from rlfa_bench.native.linking import FragmentCompiler
 
-_COMMON = {"pipeline_class": KernelCompiler, "error_model": "numpy", "no_cfunc_wrapper": True}
+_COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # numba's options for a helper that exists only inside its callers
 FRAGMENT = {**_COMMON, "pipeline_class": FragmentCompiler, "no_cpython_wrapper": True}
 INLINED = {**FRAGMENT, "_nrt": False, "forceinline": True}

@@ -1,4 +1,4 @@
-"""Optimising code, and making its machine code, only once.
+"""Making the machine code for a helper only once.
 
 numba optimises and assembles every function, and then does both again in each of its callers, and
 in theirs. Here a fragment is left to its callers, and a subroutine is called where it already is.
@@ -17,25 +17,7 @@ type Subroutines = dict[str, Any]
 _loaded: dict[str, Subroutines] = {}
 
 
-class _Library(JITCodeLibrary):
-    """Optimised in one go, as a C compiler would. numba takes three, for no faster code."""
-
-    def add_ir_module(self, module: Any) -> None:
-        # What unpacks Python's arguments is long, and gains little.
-        if module.name == "wrapper":
-            for function in filter(lambda function: function.blocks, module.functions):
-                function.attributes |= {"noinline", "optnone"}
-        super().add_ir_module(module)
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
-
-
-class _Fragment(_Library):
+class _Fragment(JITCodeLibrary):
     """LLVM code that never runs on its own."""
 
     # numba would write to the function's machine code where its Python constants are.
@@ -48,17 +30,10 @@ class _Fragment(_Library):
         self._finalized = True
 
 
-class KernelCompiler(Compiler):
-    library = _Library
-
+class FragmentCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
+        self.state.library = _Fragment(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
-
-
-class FragmentCompiler(KernelCompiler):
-    library = _Fragment
 
 
 def set_apart(library: Any, symbol: str) -> None:
