@@ -47,8 +47,7 @@ class Forest(NamedTuple):
     links: Ints  # (nodes, 6)
     sizes: Ints  # by tree: the samples it holds
     norm: int
-    # (leaves, 64): how many equal samples a slot stands for. None, if always one, compiles apart.
-    weights: Floats | None
+    weights: Floats  # (leaves, 64): how many equal samples a slot stands for. Empty, if always one.
     keeps_ties: bool  # whether a search takes all of a tie at the k-th distance, or the earliest
 
 
@@ -79,7 +78,7 @@ def plant(
         links=links[:n_nodes],
         sizes=sizes,
         norm=norm,
-        weights=None,
+        weights=np.empty((0, WIDTH)),
         keeps_ties=False,
     )
     order = np.argsort(trees.astype(np.int16), kind="stable")
@@ -104,9 +103,9 @@ def plant_by_group(
 
 
 @inlined
-def count_in(weights: Floats | None, leaf: int, lanes: Mask) -> int:
+def count_in(weights: Floats, leaf: int, lanes: Mask) -> int:
     """The samples that some lanes of a leaf stand for."""
-    if weights is None:
+    if len(weights) == 0:
         return int(bit_count(lanes))
     return int(masked_sum(load(weights, leaf), lanes))
 

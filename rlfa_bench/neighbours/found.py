@@ -177,18 +177,18 @@ def keep_nearest(
 
 
 @inlined
-def _weight(weights: Floats | None, found: Found, place: int) -> int:
-    if weights is None:
+def _weight(weights: Floats, found: Found, place: int) -> int:
+    if len(weights) == 0:
         return 1
     return int(weights[found.leaves[place >> 6], place & 63])
 
 
 @inlined
-def _kth_key(weights: Floats | None, found: Found, stop: int, places: int, k: int) -> float:
+def _kth_key(weights: Floats, found: Found, stop: int, places: int, k: int) -> float:
     """The least key within which lie k samples, by weight. `places` masks an id's place."""
     start = 0
     while True:
-        rank, nearer = start + (k - 1 if weights is None else min(k - 1, (stop - start) // 2)), 0
+        rank, nearer = start + (min(k - 1, (stop - start) // 2) if len(weights) else k - 1), 0
         partition_at(found.keys, found.ids, start, stop, rank)
         for at in range(start, rank):
             nearer += _weight(weights, found, found.ids[at] & places)
