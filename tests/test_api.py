@@ -233,7 +233,7 @@ def test_overflow_in_a_function_is_divergence_and_no_failure():
         ({"env": "cone", "set": ["env.dim=2"]}, "set must be a dict"),
         ({"env": "cone", "arms": {"a": "env.dim=2"}}, "arms.a must be a dict"),
         ({"env": "cone", "algo": partial(Mean, gama=0.5)}, "Mean: .* 'gama'"),
-        ({"env": "cone", "algo": Mean}, "algo.gamma needs a value"),
+        ({"env": "cone", "algo": lambda rate: Mean(0.5)}, "algo.rate needs a value"),
         ({"env": "cone", "algo": Mean(0.5), "grid": {"algo.shift": [1]}}, "pass the class"),
     ],
 )
@@ -286,3 +286,20 @@ def test_the_examples_in_docstrings(module):
 def test_judge_names_an_argument_of_the_wrong_kind(arguments, message):
     with pytest.raises(rb.InputError, match=message):
         rb.judge(**{"errors": pd.DataFrame({"size": [1, 2], "error": [2, 1]})} | arguments)
+
+
+def test_a_learner_gets_the_environments_discount_and_any_other_is_flagged():
+    def with_default(gamma=0.99):
+        return Mean(gamma)
+
+    def discounts_and_flags(algo, **fixed):
+        grid = {"env.gamma": [0.3, 0.6]}
+        results = rb.run(env="cone", algo=algo, grid=grid, set=fixed, sizes=[64], seeds=1)
+        flagged = {f.curve.cell.key for f in results.findings if "other_gamma" in f.flags}
+        return [(cell.config["algo"]["gamma"], cell.key in flagged) for cell in results.cells]
+
+    for algo in (Mean, with_default, partial(Mean, shift=1)):
+        assert discounts_and_flags(algo) == [(0.3, False), (0.6, False)]
+    chosen = [(0.6, True), (0.6, False)]
+    assert discounts_and_flags(partial(with_default, gamma=0.6)) == chosen
+    assert discounts_and_flags(Mean, **{"algo.gamma": 0.6}) == chosen

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from numbers import Real
 
 import numpy as np
 
@@ -45,7 +46,20 @@ def analyse(study: Study, cells: Sequence[CellResults]) -> list[Finding]:
                 raise InputError(f"{role}s[{position}]: {error}") from None
     for finding in findings:
         finding.trial = study.trial
+        _flag_other_discount(finding)
     return findings
+
+
+def _flag_other_discount(finding: Finding) -> None:
+    """A control may have one on purpose."""
+    for cell in finding.curve.cells if finding.role != "control" else ():
+        parts = (cell.config.get(group) for group in ("algo", "env"))
+        own, true = (part.get("gamma") if isinstance(part, dict) else None for part in parts)
+        if isinstance(own, Real) and isinstance(true, Real) and own != true:
+            finding.flags["other_gamma"] = (
+                f"The learner's gamma is {own}, but it is measured against the environment's, "
+                f"{true}."
+            )
 
 
 def _findings(check: AnyCheck, role: Role, arms: Arms) -> Iterator[Finding]:

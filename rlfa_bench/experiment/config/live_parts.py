@@ -5,6 +5,8 @@ import inspect
 from functools import partial
 from typing import Any
 
+from omegaconf import MISSING
+
 from rlfa_bench.core.abilities import signature
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.experiment.config.configs import Overrides
@@ -41,13 +43,19 @@ def _config(group: str, thing: Any, overrides: Overrides) -> dict[str, Any]:
         facts = facts_of(build(group, config | own) if is_maker else thing)
         about["lent"] = [name for name in facts if name not in config and name not in own]
         config |= {name: facts[name] for name in about["lent"]}
+    if group == "algo" and "gamma" not in getattr(thing, "keywords", {}):
+        # Q* has the environment's discount. A gamma that is no discount keeps its default.
+        if isinstance(gamma := config.get("gamma"), float) and 0 < gamma < 1:
+            config["gamma"] = f"${{oc.select:env.gamma,{gamma}}}"
+        elif gamma is MISSING:
+            config["gamma"] = "${env.gamma}"
     return config | {"about": about}
 
 
 def _of_maker(maker: Any) -> dict[str, Any]:
     """Each parameter is a setting, with its default."""
     settings = {
-        name: "???" if each.default is each.empty else each.default
+        name: MISSING if each.default is each.empty else each.default
         for name, each in signature(maker).parameters.items()
         if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) and name != "seed"
     }
