@@ -19,7 +19,7 @@ from rlfa_bench.analysis.study import InequalityCheck
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.report import wording
 from rlfa_bench.report.plotted import Plotted, plotted, shows_increments
-from rlfa_bench.report.style import GREY, label_log_axis, look, wrapped
+from rlfa_bench.report.style import GREY, label_log_axis, look, set_title, wrapped
 
 PANELS_ACROSS = 3
 LINES_IN_A_PANEL = 9
@@ -201,7 +201,7 @@ def _draw_slopes_by_range(axes: Axes, finding: Finding, style: dict[str, Any]) -
 
 def _finish(axes: Sequence[Axes], title: str, lines: Sequence[Trace]) -> None:
     first, form = lines[0].finding, wording.form_of(lines[0].finding)
-    axes[0].set_title(wrapped(title, 40))
+    set_title(axes[0], title)
     axes[-1].set_xlabel(wrapped(first.curve.x_label, 44))
     every = [line.shown for line in (*lines, *filter(None, (_bound(s.finding) for s in lines)))]
     x, y, low, high = (

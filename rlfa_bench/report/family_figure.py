@@ -16,7 +16,7 @@ from rlfa_bench.analysis.samples_needed import between, crossing
 from rlfa_bench.core.arrays import Floats
 from rlfa_bench.report import wording
 from rlfa_bench.report.plotted import drawable
-from rlfa_bench.report.style import label_log_axis, wrapped
+from rlfa_bench.report.style import label_log_axis, set_title, wrapped
 
 # Beyond this many, the key names only the members that are the hardest somewhere.
 MOST_NAMED = 12
@@ -77,7 +77,7 @@ def _draw(axes: Axes, finding: Finding, lines: dict[str, Floats], colours: dict[
         axes.plot(x, line, color=colours[name], alpha=0.45, linewidth=0.9)
     axes.plot(x, top, color="black")
     axes.scatter(x, top, s=26, color=[colours[name] for name in _hardest(finding)], zorder=3)
-    axes.set_title(wrapped(curve.label + " (control)" * (finding.role == "control"), 38))
+    set_title(axes, curve.label + " (control)" * (finding.role == "control"))
     axes.set_xlabel(wrapped(curve.x_label, 44))
     if not (np.isfinite(x) & (top > 0)).any():
         return

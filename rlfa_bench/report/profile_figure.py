@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from rlfa_bench.analysis.results import CellResults
 from rlfa_bench.core.overflow import HUGE
-from rlfa_bench.report.style import GREY, look, wrapped
+from rlfa_bench.report.style import GREY, look, set_title
 
 MOST_ACTIONS_DRAWN = 4
 
@@ -28,7 +28,8 @@ def profile_figure(cells: Sequence[CellResults]) -> Figure:
             style = look(action) | {"markevery": 0.15, "markersize": 4}
             axes.plot(x, estimate[:, action], linewidth=1.4, **style)
         axes.plot(x, truth[:, :drawn], color="black", linestyle="--", linewidth=0.8)
-        axes.set(title=wrapped(cell.label(), 40), xlabel="state")
+        set_title(axes, cell.label())
+        axes.set_xlabel("state")
     panels[0].set_ylabel("Q")
     key = [Line2D([], [], label=f"estimate, action {a}", **look(a)) for a in range(n_actions)]
     key.append(Line2D([], [], color=GREY, linestyle="--", label="Q*"))

@@ -11,6 +11,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib import font_manager, ticker
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -27,6 +28,7 @@ WIDE_FONTS = (
     *("Microsoft YaHei", "Malgun Gothic", "Yu Gothic"),  # on Windows
 )
 GREY = "0.35"
+TITLE_LETTERS_AN_INCH = 15
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -70,6 +72,11 @@ def look(number: int) -> dict[str, Any]:
 
 def wrapped(text: str, width: int) -> str:
     return textwrap.fill(text, width, max_lines=3, placeholder="…")
+
+
+def set_title(axes: Axes, text: str) -> None:
+    """Wrapped to the panel's width, since the layout makes no room for a title beside it."""
+    axes.set_title(wrapped(text, int(TITLE_LETTERS_AN_INCH * axes.bbox.width / axes.figure.dpi)))
 
 
 def label_log_axis(axis: Axis) -> None:

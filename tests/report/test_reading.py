@@ -70,3 +70,12 @@ def test_chinese_names_take_two_columns_each():
 def test_a_pdf_embeds_its_fonts_in_a_form_that_suits_them(name, font):
     with styled():
         assert font in picture(swept("algo.name", [name]).figure(), "", "").pdf
+
+
+def test_titles_keep_within_their_panels():
+    widths = [f"0.062{digit}, env.gamma=0.666666666" for digit in range(3)]
+    with styled():
+        figure = swept("env.width", widths).figure()
+        picture(figure, "", "")
+        for axes in figure.axes[:3]:
+            assert 0 < axes.title.get_window_extent().width < axes.bbox.width
