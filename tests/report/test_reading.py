@@ -76,6 +76,6 @@ def test_titles_keep_within_their_panels():
     widths = [f"0.062{digit}, env.gamma=0.666666666" for digit in range(3)]
     with styled():
         figure = swept("env.width", widths).figure()
-        picture(figure, "", "")
+        figure.draw_without_rendering()
         for axes in figure.axes[:3]:
             assert 0 < axes.title.get_window_extent().width < axes.bbox.width
