@@ -42,7 +42,7 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
 
 
 def callback[Function: Callable[..., Any]](function: Function) -> Function:
-    """A kernel that `first_class` can pass to others as a value."""
+    """A kernel that its callers inline, and that can also be passed to them as a value."""
     return compiled(_nrt=False, forceinline=True, no_cfunc_wrapper=False)(function)
 
 

@@ -140,7 +140,7 @@ def test_a_sweep_on_a_random_map_is_refused_before_any_work(tmp_path, capsys, mo
     monkeypatch.setitem(gymnasium.registry, "Pond-v0", spec)
     sweep = ["env=frozen_lake", "env.id=Pond-v0", f"output_dir={tmp_path / 'out'}"]
     assert main([*sweep, "env.options.map_name=4x4,null"]) == 2
-    assert "None) would be measured against the truth of another" in capsys.readouterr().err
+    assert "null) would be measured against the truth of another" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
     assert main([*sweep, "env.options.map_name=4x4,8x8", "--dry-run"]) == 0
 

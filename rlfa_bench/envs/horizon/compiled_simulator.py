@@ -15,12 +15,9 @@ from rlfa_bench.core.arrays import Floats, Ints
 from rlfa_bench.core.checks import InputError
 from rlfa_bench.envs.reward_noise import RewardNoise, noisy
 from rlfa_bench.envs.tables import Outcomes, Tables, draw, first_state
-from rlfa_bench.native.compiled import compiled, inlined
+from rlfa_bench.native.compiled import callback, inlined
 
 TOO_MANY = "run must call play or pull exactly once for each of rounds(simulator)"
-
-# As `inlined`, but Python may call them too, for debugging.
-_entry = compiled(_nrt=False, forceinline=True)
 
 
 class Backstage(NamedTuple):
@@ -80,13 +77,13 @@ def noted(simulator: CompiledSimulator) -> tuple[NDArray[np.int32], NDArray[np.i
     return notes.policies[rows], notes.episodes[rows]
 
 
-@_entry
+@callback
 def rounds(simulator: CompiledSimulator) -> range:
     """Those to play now. The first of the whole run is 0."""
     return range(simulator.first, simulator.last)
 
 
-@_entry
+@callback
 def play(simulator: CompiledSimulator, policy: Ints) -> None:
     """One episode, which takes the action policy[h, state]."""
     backstage = simulator.backstage
@@ -99,7 +96,7 @@ def play(simulator: CompiledSimulator, policy: Ints) -> None:
         simulator.rewards[h], simulator.states[h + 1] = _paid(simulator, mean), state
 
 
-@_entry
+@callback
 def pull(simulator: CompiledSimulator, arm: int) -> float:
     """The reward of one episode of a bandit, which has one state and one step."""
     backstage = simulator.backstage
